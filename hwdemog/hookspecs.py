@@ -1,0 +1,46 @@
+"""The five hooks. Each takes no arguments and returns a list of plain functions.
+
+A function's name is its name on the command line, its docstring is its help, and its
+keyword-only defaults are its parameters.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import pluggy
+
+hookspec = pluggy.HookspecMarker("hwdemog")
+hookimpl = pluggy.HookimplMarker("hwdemog")
+
+Function = Callable[..., Any]
+KINDS = ("feature", "classifier", "protocol", "target", "dataset")
+
+
+@hookspec
+def feature() -> list[Function]:
+    """`(page, *, ...)`: a 1-D array of fixed length, or a dict of named arrays."""
+    raise NotImplementedError
+
+
+@hookspec
+def classifier() -> list[Function]:
+    """`(task, *, ...)`: an unfitted scikit-learn estimator."""
+    raise NotImplementedError
+
+
+@hookspec
+def protocol() -> list[Function]:
+    """`(samples, *, ...)`: an iterable of `Split`. Splits with one name are folds of one task."""
+    raise NotImplementedError
+
+
+@hookspec
+def target() -> list[Function]:
+    """`(fields, *, ...)`: a sample's label, or None if it has none."""
+    raise NotImplementedError
+
+
+@hookspec
+def dataset() -> list[Function]:
+    """`(root, *, ...)`: the samples in a folder, or None for "not my layout"."""
+    raise NotImplementedError

@@ -1,0 +1,31 @@
+"""Compiled loops: arrays in, arrays out, with the GIL released. Points are (row, column)."""
+
+from hwdemog.kernels.bitmap import Bitmap, overlaps, pack
+from hwdemog.kernels.components import (
+    Components,
+    connect_runs,
+    erase_runs,
+    find_runs,
+    run_peaks,
+    strip_bands,
+)
+from hwdemog.kernels.contours import Curves, leg_counts, polygonize, trace_contours
+from hwdemog.kernels.gabor import gabor_moments
+from hwdemog.kernels.grey import darkness, histogram, pool_extremes, resample
+from hwdemog.kernels.isa import INSTRUCTION_SET
+from hwdemog.kernels.obif import OBIF_LABELS, Orientation, obif_labels, obif_pair_counts
+from hwdemog.kernels.texture import (
+    BOX_SIZES,
+    LBP_CODES,
+    LBP_PAPER,
+    box_counts,
+    lbp_codes,
+    pattern_counts,
+    sandbox_masses,
+)
+
+__all__ = [
+    "BOX_SIZES", "INSTRUCTION_SET", "LBP_CODES", "LBP_PAPER", "OBIF_LABELS", "Bitmap", "Components", "Curves", "Orientation",
+    "box_counts", "connect_runs", "darkness", "erase_runs", "find_runs", "gabor_moments", "histogram", "lbp_codes", "leg_counts", "obif_labels",
+    "obif_pair_counts", "overlaps", "pack", "pattern_counts", "polygonize", "pool_extremes", "resample", "run_peaks", "sandbox_masses", "strip_bands", "trace_contours",
+]

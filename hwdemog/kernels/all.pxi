@@ -1,0 +1,33 @@
+# The one source of every build. Each part has a Python module of the same name, which checks the
+# input, allocates the output and documents the result.
+
+from libc.math cimport fabsf, sqrtf
+from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
+from libc.string cimport memchr, memcpy, memset
+
+ctypedef Py_ssize_t index
+
+ctypedef fused item:
+    uint8_t
+    float
+
+cdef enum:
+    LANES = 64  # Pixels handled at once: loops of a fixed length become straight vector code.
+
+
+cdef inline item* span(const item[:, ::1] image, index y, index x, index n) noexcept nogil:
+    """Point at n pixels of a row. Naming both ends lets the checked build test them."""
+    return <item*>&image[y, x + n - 1] - (&image[y, x + n - 1] - &image[y, x])
+
+
+cdef inline index clamp(index value, index low, index high) noexcept nogil:
+    return min(max(value, low), high)
+
+
+include "bitmap.pxi"
+include "components.pxi"
+include "contours.pxi"
+include "gabor.pxi"
+include "grey.pxi"
+include "obif.pxi"
+include "texture.pxi"

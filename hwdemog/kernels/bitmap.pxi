@@ -1,0 +1,63 @@
+# Pages packed eight pixels to a byte. A pixel's place is its bit number, so that any stretch of
+# up to CHUNK pixels is one unaligned load and a shift.
+
+cdef enum:
+    CHUNK = 56
+
+
+cdef struct Frame:
+    index origin, stride, height, width
+
+
+cdef inline uint64_t peek(const uint8_t[:, ::1] bits, index place, int count) noexcept nogil:
+    """The `count` pixels from `place` rightward, the first in the lowest bit."""
+    cdef uint64_t word
+    memcpy(&word, span(bits, 0, place >> 3, 8), 8)
+    return word >> (place & 7) & ((<uint64_t>1 << count) - 1)
+
+
+cdef inline int popcount(uint64_t word) noexcept nogil:
+    # Compilers know this idiom, and emit one instruction where there is one.
+    word -= word >> 1 & 0x5555555555555555ULL
+    word = (word & 0x3333333333333333ULL) + (word >> 2 & 0x3333333333333333ULL)
+    word = (word + (word >> 4)) & 0x0F0F0F0F0F0F0F0FULL
+    return <int>(word * 0x0101010101010101ULL >> 56)
+
+
+cdef inline int lowest(uint64_t word) noexcept nogil:
+    """The number of the lowest bit that is set."""
+    return popcount(~word & (word - 1))
+
+
+cdef inline index count_ink(const uint8_t[:, ::1] bits, index place, index count) noexcept nogil:
+    cdef index total = 0
+    while count > CHUNK:
+        total += popcount(peek(bits, place, CHUNK))
+        place, count = place + CHUNK, count - CHUNK
+    return total + popcount(peek(bits, place, <int>count))
+
+
+cdef inline uint32_t neighbourhood(
+    const uint8_t[:, ::1] bits, index place, index stride
+) noexcept nogil:
+    """The 3x3 pixels about a place as nine bits, in reading order from the lowest."""
+    return <uint32_t>(
+        peek(bits, place - stride - 1, 3)
+        | peek(bits, place - 1, 3) << 3
+        | peek(bits, place + stride - 1, 3) << 6
+    )
+
+
+def overlaps(
+    const uint8_t[:, ::1] bits, Frame frame, const int64_t[::1] shifts, int64_t[::1] counts
+):
+    cdef index y, x, i, place
+    cdef uint64_t word
+    with nogil:
+        for y in range(frame.height):
+            for x from 0 <= x < frame.width by CHUNK:
+                place = frame.origin + y * frame.stride + x
+                word = peek(bits, place, CHUNK)
+                if word:
+                    for i in range(shifts.shape[0]):
+                        counts[i] += popcount(word & peek(bits, place + shifts[i], CHUNK))

@@ -1,0 +1,77 @@
+"""Runs of ink along rows, and the components that they form."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hwdemog.arrays import ByteArray, IntArray
+from hwdemog.errors import HwdemogError
+from hwdemog.kernels import isa
+from hwdemog.kernels.bitmap import Bitmap, overlaps
+from hwdemog.kernels.layout import as_image
+
+
+class Components(NamedTuple):
+    """Connected ink. `labels` has an entry for each run, and the rest one for each component."""
+
+    labels: IntArray
+    top: IntArray
+    left: IntArray
+    bottom: IntArray
+    right: IntArray
+    area: IntArray
+    runs: IntArray
+
+    @property
+    def height(self) -> IntArray:
+        return self.bottom - self.top
+
+    @property
+    def width(self) -> IntArray:
+        return self.right - self.left
+
+
+def find_runs(bitmap: Bitmap) -> IntArray:
+    """Each run of ink as (row, first column, column after the last), in reading order."""
+    runs = np.empty((bitmap.ink_pixels - overlaps(bitmap, [(0, 1)])[0], 3), np.int32)
+    isa.native.find_runs(bitmap.bits, bitmap.frame, bitmap.top, bitmap.left, runs)
+    return runs
+
+
+def connect_runs(runs: IntArray, gap: int = 0) -> Components:
+    """Join runs in reading order that touch, corners included, or lie `gap` columns apart."""
+    labels = np.empty(len(runs), np.int32)
+    measures = np.zeros((isa.native.label_runs(runs, gap, labels), 6), np.int64)
+    isa.native.measure_components(runs, labels, measures)
+    return Components(labels, *measures.T)
+
+
+def run_peaks(image: ByteArray, runs: IntArray) -> ByteArray:
+    """The highest value of the image on each run."""
+    peaks = np.empty(len(runs), np.uint8)
+    isa.native.run_peaks(as_image(image), _inside(image, runs), peaks)
+    return peaks
+
+
+def erase_runs(image: ByteArray, runs: IntArray) -> None:
+    """Set the runs to 0 in the image."""
+    isa.native.erase_runs(image, _inside(image, runs))
+
+
+def strip_bands(bitmap: Bitmap, width: int) -> IntArray:
+    """The (height, ink) of each band of inked rows, in upright strips that overlap by half."""
+    if width < 2:
+        raise HwdemogError("Strips must be at least 2 pixels wide.")
+    lefts = np.arange(-(width // 2), bitmap.frame["width"], width // 2, dtype=np.int64)
+    growing = np.zeros((len(lefts), 2), np.int64)
+    most = min(len(lefts) * (bitmap.frame["height"] // 2 + 1), 3 * bitmap.ink_pixels)
+    bands = np.empty((most, 2), np.int64)
+    return bands[: isa.native.strip_bands(bitmap.bits, bitmap.frame, width, lefts, growing, bands)]
+
+
+def _inside(image: ByteArray, runs: IntArray) -> IntArray:
+    rows, starts, stops = runs.T
+    outside = (rows >= len(image)) | (starts >= stops) | (stops > image.shape[1])
+    if runs.min(initial=0) < 0 or outside.any():
+        raise HwdemogError("A run lies outside the image.")
+    return runs

@@ -1,0 +1,116 @@
+# The loops over every pixel of a grey image.
+
+def pool_extremes(
+    const uint8_t[:, ::1] grey, index cell, uint8_t[:, ::1] lines, uint8_t[:, ::1] lows,
+    uint8_t[:, ::1] highs,
+):
+    cdef index width = grey.shape[1], columns = lows.shape[1], row, y, x, i
+    cdef uint8_t* low = span(lines, 0, 0, columns * cell)
+    cdef uint8_t* high = span(lines, 1, 0, columns * cell)
+    cdef const uint8_t* pixels
+    with nogil:
+        for row in range(lows.shape[0]):
+            memset(low, 255, columns * cell)
+            memset(high, 0, columns * cell)
+            for y in range(row * cell, min((row + 1) * cell, grey.shape[0])):
+                pixels = span(grey, y, 0, width)
+                for x in range(width):
+                    low[x], high[x] = min(low[x], pixels[x]), max(high[x], pixels[x])
+            if cell == 4:  # The usual size, spelled out so that its loop is vectorised.
+                pool_across(low, high, 4, columns, span(lows, row, 0, columns), &highs[row, 0])
+            else:
+                pool_across(low, high, cell, columns, span(lows, row, 0, columns), &highs[row, 0])
+
+
+cdef inline void pool_across(
+    const uint8_t* low, const uint8_t* high, index cell, index columns, uint8_t* lows,
+    uint8_t* highs,
+) noexcept nogil:
+    cdef index x, i
+    cdef uint8_t least, most
+    for x in range(columns):
+        least, most = 255, 0
+        for i in range(cell):
+            least, most = min(least, low[x * cell + i]), max(most, high[x * cell + i])
+        lows[x], highs[x] = least, most
+
+
+def darkness(
+    const uint8_t[:, ::1] grey, const uint8_t[:, ::1] paper, index cell, uint8_t flip,
+    const uint16_t[::1] gains, uint16_t[:, ::1] lines, uint8_t[:, ::1] out,
+):
+    cdef index width = grey.shape[1], y, x, i
+    cdef uint16_t* level = &lines[0, 0]
+    cdef uint16_t* gain = &lines[1, 0]
+    cdef uint16_t value
+    cdef const uint8_t* pixels
+    cdef uint8_t* dark
+    with nogil:
+        for y in range(grey.shape[0]):
+            if y % cell == 0:
+                for x in range(paper.shape[1]):
+                    value = paper[y // cell, x]
+                    i = x * cell
+                    while i < (x + 1) * cell:
+                        lines[0, i], lines[1, i] = value, gains[value]
+                        i += 1
+            pixels, dark = span(grey, y, 0, width), span(out, y, 0, width)
+            for x in range(width):
+                value = min(<uint16_t>(pixels[x] ^ flip), level[x])
+                dark[x] = <uint16_t>((level[x] - value) * gain[x]) >> 8
+
+
+def histogram(const uint8_t[:, ::1] image, index every, int64_t[:, ::1] counts):
+    cdef index width = image.shape[1], y = 0, x, i
+    cdef uint64_t word
+    cdef int64_t blank = 0
+    with nogil:
+        while y < image.shape[0]:
+            for x in range(0, width - 7, 8):
+                memcpy(&word, span(image, y, x, 8), 8)
+                if word:
+                    for i in range(8):  # A table for each byte: see pair_counts.
+                        counts[word >> 8 * i & 255, i] += 1
+                else:
+                    blank += 8
+            for x in range(width - width % 8, width):
+                counts[image[y, x], 0] += 1
+            y += every
+        counts[0, 0] += blank
+
+
+def resample(
+    const uint8_t[:, ::1] image, const int64_t[::1] tops, const uint16_t[:, ::1] down,
+    const int64_t[::1] lefts, const uint16_t[:, ::1] across, uint16_t[:, ::1] lines,
+    uint8_t[:, ::1] out,
+):
+    # Weights sum to 256. Each line is mixed down from whole rows; the costly mix across is done
+    # only for groups of eight columns that have something in reach.
+    cdef index width = image.shape[1], taps = across.shape[1], y, x, t, group, last
+    cdef uint16_t* line = &lines[0, 0]
+    cdef uint16_t weight, anything
+    cdef uint32_t total
+    cdef uint64_t word, found
+    cdef const uint8_t* pixels
+    with nogil:
+        for y in range(out.shape[0]):
+            memset(line, 0, width * sizeof(uint16_t))
+            for t in range(down.shape[1]):
+                weight = down[y, t]
+                if weight:
+                    pixels = span(image, tops[y] + t, 0, width)
+                    for x in range(width):
+                        line[x] += weight * pixels[x]
+            for group in range(0, out.shape[1], 8):
+                last, found = min(group + 8, out.shape[1]), 0
+                x = lefts[group]
+                while x < lefts[last - 1] + taps:
+                    memcpy(&word, &lines[0, x + 3] - 3, 8)
+                    found, x = found | word, x + 4
+                if found & 0xF000F000F000F000ULL:  # Under 16 of 255 is paper.
+                    for x in range(group, last):
+                        total, t = 1 << 15, 0
+                        while t < taps:
+                            total += <uint32_t>across[x, t] * lines[0, lefts[x] + t]
+                            t += 1
+                        out[y, x] = total >> 16

@@ -1,0 +1,28 @@
+"""Arrays in the layout that the compiled loops expect."""
+
+import numpy as np
+
+from hwdemog.arrays import BoolArray, ByteArray, FloatArray
+from hwdemog.errors import HwdemogError
+
+LANES = 64
+
+
+def as_image(image: ByteArray) -> ByteArray:
+    """A contiguous 8-bit image of at least one pixel."""
+    if image.ndim != 2 or not image.size or image.dtype != np.uint8:
+        raise HwdemogError(f"Expected a 2-D 8-bit image, not {image.dtype} of shape {image.shape}.")
+    return np.ascontiguousarray(image)
+
+
+def as_bytes(ink: BoolArray) -> ByteArray:
+    """A mask as bytes that are exactly 0 or 1. Pillow's masks store True as 255."""
+    pixels = as_image(np.asarray(ink, bool).view(np.uint8))
+    return pixels if pixels.max() <= 1 else np.minimum(pixels, 1)
+
+
+def aligned_zeros(rows: int, columns: int) -> FloatArray:
+    """A float32 buffer that starts on a cache line, where wide loads are twice as fast."""
+    spare = np.zeros(rows * columns + 16, np.float32)
+    start = -spare.ctypes.data % 64 // 4
+    return spare[start : start + rows * columns].reshape(rows, columns)

@@ -1,0 +1,86 @@
+"""Divide out the light, and decide how dark ink is."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hwdemog import kernels
+from hwdemog.arrays import ByteArray, IntArray
+from hwdemog.errors import NoWritingError
+
+_WIDEST_STROKE = 11  # In cells. Whatever is dark and wider is a shadow or lies beyond the paper.
+_FAINTEST_INK = 20  # Of 255.
+
+
+class Darkness(NamedTuple):
+    image: ByteArray  # 0 is the paper nearby, and 255 black.
+    floor: int  # Values up to this are the grain of the paper.
+
+
+def flatten(grey: ByteArray) -> Darkness:
+    """How much darker each pixel is than the paper around it, whichever way round the page is."""
+    cell = max(4, round(np.sqrt(grey.size) / 750))
+    lows, highs = kernels.pool_extremes(grey, cell)
+    invert = _ink_is_light(lows, highs)
+    if invert:
+        lows, highs = ~highs, ~lows
+
+    # A closing keeps the edges of shadows sharp. The extra cell gives each edge to its dark side.
+    paper = _slide(np.minimum, _slide(np.maximum, highs, _WIDEST_STROKE), _WIDEST_STROKE + 2)
+    bright = max(_quantile(kernels.histogram(paper, every=4), 0.95), 1)
+    lit = paper > bright // 4  # On a black scanner bed, any noise would count as dark.
+    grain = _quantile(np.bincount((highs - lows)[::4, ::4][lit[::4, ::4]], minlength=1), 0.5)
+    lift = np.uint8(0.9 * grain)  # The brightest pixel nearby lies this far above the mean.
+    paper = (np.maximum(paper, lift) - lift) * lit
+    floor = max(_FAINTEST_INK, round(255 * 1.2 * grain / max(bright - int(lift), 1)))
+    if floor > 200:
+        raise NoWritingError
+    return Darkness(kernels.darkness(grey, paper, cell, invert=invert), floor)
+
+
+def ink_threshold(darkness: Darkness) -> int:
+    """The level half-way from paper to the mean of what lies above that level.
+
+    Unlike Otsu's, it does not depend on how much blank paper there is.
+    """
+    counts = kernels.histogram(darkness.image, every=1 + darkness.image.size // 2_000_000)
+    level = darkness.floor
+    while counts[level + 1 :].any():
+        half = int(np.average(np.arange(level + 1, 256), weights=counts[level + 1 :]) / 2)
+        if half <= level:
+            return level
+        level = half
+    raise NoWritingError
+
+
+def _ink_is_light(lows: ByteArray, highs: ByteArray) -> bool:
+    """Strokes are thin, so among the cells of a patch with writing, most are the ground."""
+    side = min(8, *lows.shape)
+    rows, columns = (size // side for size in lows.shape)
+
+    def patches(cells: ByteArray, reduce: np.ufunc) -> IntArray:
+        down = cells[: rows * side, : columns * side].reshape(rows, side, -1)
+        across = reduce.reduce(down, axis=1, dtype=np.int16).T.reshape(columns, side, rows)
+        return reduce.reduce(across, axis=1).astype(np.int32)
+
+    low, high = patches(lows, np.minimum), patches(highs, np.maximum)
+    mean = (patches(lows, np.add) + patches(highs, np.add)) // (2 * side * side)
+    # Where the ground itself changes, as at the edge of the page, a patch has no say.
+    steady = _slide(np.maximum, mean, 3) - _slide(np.minimum, mean, 3) < 0.6 * (high - low)
+    return bool(((low + high - 2 * mean) * (high - low) ** 2.0)[steady].sum() > 0)
+
+
+def _slide(pick: np.ufunc, cells: IntArray, window: int) -> ByteArray:
+    """The least or greatest value in a square window about each cell."""
+    cells = np.pad(cells, window // 2, mode="edge")
+    covered = 1
+    while covered < window:
+        step = min(covered, window - covered)
+        cells = pick(cells[step:], cells[:-step])
+        cells = pick(cells[:, step:], cells[:, :-step])
+        covered += step
+    return cells  # type: ignore[return-value]
+
+
+def _quantile(counts: IntArray, share: float) -> int:
+    return int(np.searchsorted(counts.cumsum(), share * counts.sum()))

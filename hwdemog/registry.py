@@ -1,0 +1,176 @@
+"""Find plugins, and turn `name:parameters` into something to call."""
+
+import inspect
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cache
+from hashlib import sha256
+from importlib.metadata import entry_points
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import pluggy
+
+from hwdemog import hookspecs, parameters
+from hwdemog.errors import HwdemogError, unknown
+from hwdemog.files import PathArg
+from hwdemog.hookspecs import KINDS, Function
+
+
+@dataclass(frozen=True)
+class Plugin:
+    """One function from a hook, with any parameters that the user has set."""
+
+    kind: str
+    function: Function
+    package: str = ""  # Empty for a function that was passed in directly.
+    given: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def name(self) -> str:
+        return self.function.__name__
+
+    @property
+    def summary(self) -> str:
+        return " ".join((inspect.getdoc(self.function) or "").split("\n\n")[0].split())
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        return parameters.defaults(self.function) | self.given
+
+    @property
+    def spec(self) -> str:
+        """The name with the parameters that were set."""
+        return f"{self.name}:{parameters.spell(self.given)}".removesuffix(":")
+
+    @property
+    def full_spec(self) -> str:
+        """The name with every parameter, which means the same even if a default changes."""
+        return f"{self.name}:{parameters.spell(self.parameters)}".removesuffix(":")
+
+    def __call__(self, *arguments: Any, **more: Any) -> Any:
+        return self.function(*arguments, **more | self.given)
+
+    @contextmanager
+    def blamed(self) -> Iterator[None]:
+        """Turn a crash into an error that names this plugin."""
+        try:
+            yield
+        except (HwdemogError, MemoryError):
+            raise
+        except Exception as error:
+            raise HwdemogError(f"The {self.kind} {self.name} failed: {describe(error)}") from error
+
+
+@dataclass
+class Registry:
+    plugins: dict[str, list[Plugin]] = field(default_factory=dict)  # By where they came from.
+    failures: dict[str, str] = field(default_factory=dict)
+    files: dict[str, bytes] = field(default_factory=dict)  # The source of each plugin file.
+
+    def of_kind(self, kind: str) -> list[Plugin]:
+        found = (plugin for some in self.plugins.values() for plugin in some if plugin.kind == kind)
+        return sorted(found, key=lambda plugin: plugin.name)
+
+    @contextmanager
+    def loading(self, origin: str) -> Iterator[None]:
+        self.plugins.pop(origin, None)
+        self.failures.pop(origin, None)
+        try:
+            yield
+        except (Exception, SystemExit) as error:
+            self.failures[origin] = describe(error)
+
+
+_loading = threading.RLock()
+
+
+def registry() -> Registry:
+    """Everything in the `hwdemog` entry-point group, and the plugin files loaded so far."""
+    with _loading:
+        return _installed()
+
+
+def load_plugin(path: PathArg) -> None:
+    """Add the plugins in a Python file. Loading it again picks up any edits."""
+    origin = str(Path(path).resolve())
+    with _loading:
+        found = registry()
+        with found.loading(origin):
+            source = Path(origin).read_bytes()
+            if found.files.get(origin) != source:
+                _execute(origin, source)
+                found.files[origin] = source
+            found.plugins[origin] = _collect(sys.modules[_module_name(origin)], origin)
+        if origin in found.failures:
+            found.files.pop(origin, None)
+            raise HwdemogError(f"The plugin file {path} did not load: {found.failures[origin]}")
+
+
+def resolve(kind: str, spec: str | Function) -> Plugin:
+    """The plugin that `name` or `name:a=1,b=2` means. A bare function stands for itself."""
+    if not isinstance(spec, str):
+        return spec if isinstance(spec, Plugin) else Plugin(kind, spec)
+    name, _, text = (part.strip() for part in spec.partition(":"))
+    plugins = registry().of_kind(kind)
+    matches = [plugin for plugin in plugins if plugin.name == name]
+    if not matches:
+        failed = (f" ({origin} did not load: {why})" for origin, why in registry().failures.items())
+        error = unknown(kind, name, {plugin.name for plugin in plugins})
+        raise HwdemogError(f"{error}{''.join(failed)}")
+    if len(matches) > 1:
+        packages = " and ".join(plugin.package for plugin in matches)
+        raise HwdemogError(f"The {kind} {name} is defined by {packages}. Rename or remove one.")
+    function = matches[0].function
+    return Plugin(kind, function, matches[0].package, parameters.parse(function, text))
+
+
+def has(kind: str, spec: str) -> bool:
+    return any(plugin.name == spec.partition(":")[0].strip() for plugin in registry().of_kind(kind))
+
+
+def describe(error: BaseException) -> str:
+    return f"{type(error).__name__}: {error}".removesuffix(": ")
+
+
+@cache
+def _installed() -> Registry:
+    found = Registry()
+    for entry in entry_points(group="hwdemog"):
+        package = entry.dist.name if entry.dist else entry.module
+        with found.loading(origin := f"{package} ({entry.value})"):
+            found.plugins[origin] = _collect(entry.load(), package)
+    return found
+
+
+def _collect(module: object, package: str) -> list[Plugin]:
+    manager = pluggy.PluginManager("hwdemog")
+    manager.add_hookspecs(hookspecs)
+    manager.register(module)
+    manager.check_pending()
+    plugins = [
+        Plugin(kind, function, package)
+        for kind in KINDS
+        for functions in getattr(manager.hook, kind)()
+        for function in functions
+    ]
+    if not plugins:
+        raise ValueError("it offers nothing; mark its hooks with @hwdemog.hookimpl")
+    if not all(callable(each.function) and hasattr(each.function, "__name__") for each in plugins):
+        raise TypeError("a hook must return a list of named functions")
+    return plugins
+
+
+def _module_name(origin: str) -> str:
+    return f"hwdemog_file_{sha256(Path(origin).stem.encode()).hexdigest()[:8]}"
+
+
+def _execute(origin: str, source: bytes) -> None:
+    # Not an import: stale bytecode could hide an edit made within the same second.
+    module = sys.modules[_module_name(origin)] = ModuleType(_module_name(origin))
+    module.__file__ = origin
+    exec(compile(source, origin, "exec"), module.__dict__)

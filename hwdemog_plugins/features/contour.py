@@ -1,0 +1,89 @@
+"""Slant and curvature, from contours and their polygons."""
+
+from functools import cache
+
+import numpy as np
+
+from hwdemog import HwdemogError, Page, kernels, per_page
+from hwdemog.arrays import FloatArray, IntArray
+from hwdemog.imaging import contours, normalized, polygons, segments
+
+_COLD_RINGS = np.geomspace(4, 128, 8)
+
+
+def chain_code(page: Page) -> FloatArray:
+    """How often each Freeman direction occurs along the contours (8 bins)."""
+    return normalized(_chain_code_pair_counts(page).sum(axis=1))
+
+
+def chain_code_pairs(page: Page) -> FloatArray:
+    """How often each Freeman direction follows each other along the contours (64 bins)."""
+    return normalized(_chain_code_pair_counts(page))
+
+
+def polygon_slopes(page: Page, *, tolerance: float = 2.0) -> FloatArray:
+    """The slopes of the polygons' segments, from upright through level (8 bins)."""
+    slopes = _headings(page, tolerance)[_has_length(page, tolerance)]
+    return normalized(np.bincount(np.rint(slopes + 4).astype(int) & 7, minlength=8))
+
+
+def polygon_angles(page: Page, *, tolerance: float = 2.0) -> FloatArray:
+    """The angles between neighbouring segments, from 0 to 180 degrees (8 bins)."""
+    headings = _headings(page, tolerance)
+    turns = np.abs(headings[polygons(page, tolerance).successors()] - headings)
+    angles = np.abs(8 - turns[_has_length(page, tolerance)])
+    # Right angles are common and lie on a bin's edge, where rounding must not decide.
+    return normalized(np.bincount((angles + 1e-9).astype(int).clip(max=7), minlength=8))
+
+
+def hinge(page: Page, *, length: int = 7, directions: int = 16, legs: int = 2) -> FloatArray:
+    """Joint directions of successive contour legs (256 bins; Bulacu and Schomaker 2007)."""
+    if not (1 <= length <= 100 and 1 <= legs <= 4 and 2 <= directions <= 64):
+        raise HwdemogError("hinge takes a length of 1-100, 1-4 legs and 2-64 directions.")
+    if directions > 8 * length or directions**legs > 100_000:
+        raise HwdemogError("hinge: too many directions for legs of this length and number.")
+    table = _directions(length, directions)
+    return normalized(kernels.leg_counts(contours(page), table, length=length, legs=legs))
+
+
+def cold(page: Page, *, steps: tuple[int, ...] = (1, 2, 3)) -> FloatArray:
+    """Direction and length between polygon vertices (84 bins a step; He and Schomaker 2017)."""
+    counts = (kernels.leg_counts(polygons(page), _log_polar(), length=k, legs=1) for k in steps)
+    return np.concatenate([normalized(each) for each in counts])
+
+
+@per_page
+def _chain_code_pair_counts(page: Page) -> IntArray:
+    return kernels.leg_counts(contours(page), _directions(1, 8), length=1, legs=2)
+
+
+@per_page
+def _headings(page: Page, tolerance: float) -> FloatArray:
+    """Each segment's direction, anticlockwise from east, in units of 22.5 degrees."""
+    down, right = segments(page, tolerance).T
+    return np.arctan2(-down, right) * (8 / np.pi)
+
+
+@per_page
+def _has_length(page: Page, tolerance: float) -> IntArray:
+    down, right = segments(page, tolerance).T
+    return np.flatnonzero(down | right)
+
+
+@cache
+def _directions(reach: int, bins: int) -> IntArray:
+    """The direction of each step, anticlockwise in bins centred on east; -1 for no step."""
+    down, right = np.mgrid[-reach : reach + 1, -reach : reach + 1]
+    table = np.floor(np.arctan2(-down, right) / (2 * np.pi) * bins + 0.5 + 1e-9) % bins
+    table[reach, reach] = -1
+    return table.astype(np.int16)
+
+
+@cache
+def _log_polar() -> IntArray:
+    """Twelve directions in each of seven rings; -1 outside the rings."""
+    reach = round(_COLD_RINGS[-1])
+    lengths = np.hypot(*np.mgrid[-reach : reach + 1, -reach : reach + 1])
+    rings = np.digitize(lengths + 1e-9, _COLD_RINGS) - 1
+    inside = (rings >= 0) & (rings < len(_COLD_RINGS) - 1)
+    return np.where(inside, 12 * rings + _directions(reach, 12), -1).astype(np.int16)

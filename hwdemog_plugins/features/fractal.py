@@ -1,0 +1,42 @@
+"""Fractal dimensions of the ink."""
+
+import numpy as np
+
+from hwdemog import Page, kernels
+from hwdemog.arrays import FloatArray, IntArray
+from hwdemog.imaging import bitmap
+
+_ORDERS = (2, 3, 5, 10)
+_RADII = (2, 4, 8, 16, 32)
+_CENTRES = 2048
+
+
+def box_dimension(page: Page) -> FloatArray:
+    """The box-counting dimension (1 value)."""
+    ink = bitmap(page)
+    if not ink.ink_pixels:
+        return np.zeros(1)
+    sizes = _small_enough(np.array(kernels.BOX_SIZES), ink)
+    return -_slopes(np.log(sizes), np.log(kernels.box_counts(ink)[None, : len(sizes)]))
+
+
+def generalized_dimensions(page: Page) -> FloatArray:
+    """The sandbox dimensions for q = 1, 2, 3, 5 and 10 (5 values)."""
+    ink = bitmap(page)
+    if not ink.ink_pixels:
+        return np.zeros(1 + len(_ORDERS))
+    sides = _small_enough(2 * np.array(_RADII) + 1, ink)
+    logs = np.log(kernels.sandbox_masses(ink, _RADII[: len(sides)], _CENTRES).T, order="C")
+    moments = [np.log(np.exp((q - 1) * logs).mean(axis=1)) / (q - 1) for q in _ORDERS]
+    return _slopes(np.log(sides), np.array([logs.mean(axis=1), *moments]))
+
+
+def _small_enough(sizes: IntArray, ink: kernels.Bitmap) -> IntArray:
+    """Boxes near the size of the whole figure measure its outline, and not its texture."""
+    extent = max(ink.frame["height"], ink.frame["width"])
+    return sizes[: max(2, np.count_nonzero(8 * sizes <= extent))]
+
+
+def _slopes(x: FloatArray, rows: FloatArray) -> FloatArray:
+    centred = x - x.mean()
+    return (rows * centred).sum(axis=1) / (centred**2).sum()

@@ -1,0 +1,47 @@
+"""Descriptors that are used together."""
+
+from collections.abc import Callable
+
+from hwdemog import Page
+from hwdemog.arrays import FloatArray
+from hwdemog_plugins.features.contour import (
+    chain_code,
+    chain_code_pairs,
+    hinge,
+    polygon_angles,
+    polygon_slopes,
+)
+from hwdemog_plugins.features.fractal import box_dimension, generalized_dimensions
+from hwdemog_plugins.features.obif import obif_columns
+from hwdemog_plugins.features.texture import ar, lbp
+
+Blocks = dict[str, FloatArray]
+
+
+def slant_curvature(page: Page) -> Blocks:
+    """Features f1-f4 of 2015: chain codes, their pairs, polygon slopes and angles (88 values)."""
+    return _blocks(page, chain_code, chain_code_pairs, polygon_slopes, polygon_angles)
+
+
+def fractal(page: Page) -> Blocks:
+    """Features f5 and f6 of 2015: the box-counting and generalised dimensions (6 values)."""
+    return _blocks(page, box_dimension, generalized_dimensions)
+
+
+def texture(page: Page) -> Blocks:
+    """Features f7 and f8 of 2015: local binary patterns and AR coefficients (267 values)."""
+    return _blocks(page, lbp, ar)
+
+
+def siddiqi2015(page: Page) -> Blocks:
+    """All eight features of Siddiqi, Djeddi, Raza and Souici-Meslati (2015) (361 values)."""
+    return slant_curvature(page) | fractal(page) | texture(page)
+
+
+def multiscale(page: Page) -> Blocks:
+    """The recommended feature."""
+    return {"hinge": hinge(page), "c": obif_columns(page)}
+
+
+def _blocks(page: Page, *features: Callable[[Page], FloatArray]) -> Blocks:
+    return {feature.__name__: feature(page) for feature in features}

@@ -1,0 +1,58 @@
+"""Build the kernels: one source, compiled once for each instruction set."""
+
+import os
+import subprocess
+import sysconfig
+from pathlib import Path
+
+from Cython.Build import cythonize
+from setuptools import Extension, setup
+
+PLATFORM = sysconfig.get_platform()
+COMPILER = os.environ.get("CC") or sysconfig.get_config_var("CC")
+MSVC = PLATFORM.startswith("win")
+X86_64 = (os.environ.get("ARCHFLAGS") or PLATFORM).endswith(("x86_64", "amd64"))
+
+# oBIF takes an argmax, so no build may fuse or reorder arithmetic: labels would vary by machine.
+if MSVC:
+    EXACT = ["/O2", "/fp:precise"]
+    AVX2, AVX512 = ["/arch:AVX2"], ["/arch:AVX512"]
+else:
+    EXACT = ["-O3", "-g0", "-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math"]
+    EXACT += ["-fno-wrapv"]  # Python's own -fwrapv keeps loops from being vectorised.
+    if "Free Software Foundation" in subprocess.getoutput(f"{COMPILER} --version"):
+        EXACT += ["-fno-loop-unroll-and-jam"]  # GCC would turn the filters back into scalar code.
+    AVX2 = ["-mavx2", "-mbmi", "-mbmi2", "-mpopcnt"]
+    AVX512 = [*AVX2, *(f"-mavx512{part}" for part in ("f", "bw", "dq", "vl"))]
+    AVX512 += ["-mprefer-vector-width=512"]
+
+BUILDS = {"baseline": []}
+if X86_64:
+    BUILDS |= {"avx2": AVX2, "avx512": AVX512}
+if os.environ.get("HWDEMOG_BUILD_CHECKED"):
+    BUILDS["checked"] = []
+
+
+def extension(build):
+    module = Extension(
+        f"hwdemog.kernels._{build}",
+        [f"hwdemog/kernels/_{build}.pyx"],
+        depends=sorted(path.as_posix() for path in Path("hwdemog/kernels").glob("*.pxi")),
+        extra_compile_args=EXACT + BUILDS[build],
+        define_macros=[("Py_LIMITED_API", "0x030B0000")],
+        py_limited_api=True,
+    )
+    directives = {
+        "language_level": 3,
+        "boundscheck": build == "checked",
+        "wraparound": False,
+        "initializedcheck": False,
+        "cdivision": True,
+    }
+    return cythonize(module, build_dir="build/cython", compiler_directives=directives)[0]
+
+
+setup(
+    ext_modules=[extension(build) for build in BUILDS],
+    options={"bdist_wheel": {"py_limited_api": "cp311"}, "build_ext": {"parallel": os.cpu_count()}},
+)

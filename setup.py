@@ -48,6 +48,7 @@ def extension(build):
         "wraparound": False,
         "initializedcheck": False,
         "cdivision": True,
+        "show_performance_hints": False,
     }
     return cythonize(module, build_dir="build/cython", compiler_directives=directives)[0]
 

@@ -9,11 +9,30 @@ from hwdemog.arrays import BoolArray, ByteArray, IntArray
 from hwdemog.errors import NoWritingError
 
 _SMALLEST_WRITING = 8  # Pixels.
+_SLIT = 1.5  # Its width, in writing sizes.
 
 
 class Writing(NamedTuple):
     box: tuple[int, int, int, int]  # Top, left, bottom, right.
     size: float
+
+
+def remove_surroundings(darkness: ByteArray, floor: int) -> None:
+    """Erase what runs along the image's edge: a strip of desk, or the shadow of the page.
+
+    Writing that reaches the edge touches it only here and there.
+    """
+    height, width = darkness.shape
+    rim = np.concatenate([darkness[0], darkness[-1], darkness[:, 0], darkness[:, -1]])
+    enough = max(100, (height + width) // 20)
+    if np.count_nonzero(rim > floor) >= enough:
+        runs = kernels.find_runs(kernels.pack(darkness > floor))
+        rows, starts, stops = runs.T
+        contact = np.where(
+            (rows == 0) | (rows == height - 1), stops - starts, (starts == 0) | (stops == width)
+        )
+        labels = kernels.connect_runs(runs, gap=2).labels
+        kernels.erase_runs(darkness, runs[(np.bincount(labels, contact) >= enough)[labels]])
 
 
 def keep_writing(darkness: ByteArray, threshold: int) -> Writing:
@@ -24,44 +43,41 @@ def keep_writing(darkness: ByteArray, threshold: int) -> Writing:
     keep = np.zeros(len(parts.area), bool)
     keep[parts.labels[kernels.run_peaks(darkness, runs) > threshold]] = True
     sizable = keep & (parts.area >= 12)
-    if not sizable.any():
-        raise NoWritingError
+    _insist(sizable.any())
     # A blot's few long runs hardly move a median that counts runs.
     stroke = _weighted_quantile((parts.area / parts.runs)[sizable], parts.runs[sizable], 0.5)
     keep &= parts.area >= 0.2 * stroke**2
     keep &= (parts.area < 0.6 * parts.width * parts.height) | (
         np.minimum(parts.width, parts.height) < 3 * stroke
     )
-    if not (keep & sizable).any():
-        raise NoWritingError
+    _insist((keep & sizable).any())
 
     rough = _weighted_quantile(parts.height[keep & sizable], parts.runs[keep & sizable], 0.4)
     longest = np.maximum(parts.width, parts.height)
     keep &= (longest < 6 * rough) | (parts.runs > 2.5 * parts.height)  # Writing doubles back.
-    keep &= _in_company(parts, keep, rough)
-    if not keep.any():
-        raise NoWritingError
+    _insist(keep.any())
+    kept = np.flatnonzero(keep[parts.labels])
+    keep[parts.labels[kept[~_in_company(runs.take(kept, axis=0), rough)]]] = False
+    _insist(keep.any())
     kernels.erase_runs(darkness, runs[~keep[parts.labels]])
 
     top, left = int(parts.top[keep].min()), int(parts.left[keep].min())
     bottom, right = int(parts.bottom[keep].max()), int(parts.right[keep].max())
     size = writing_size(kernels.pack(darkness[top:bottom, left:right] > threshold), rough)
-    if size < max(_SMALLEST_WRITING, 2 * stroke):
-        raise NoWritingError
+    _insist(size >= max(_SMALLEST_WRITING, 1.5 * stroke))
     return Writing((top, left, bottom, right), size)
 
 
 def writing_size(ink: kernels.Bitmap, guess: float) -> float:
-    """The typical height of a line of writing, seen through a slit as wide as that height.
+    """The typical height of a line of writing, seen through a slit a few letters wide.
 
     Heights of connected components would do for one style, but joined letters make taller
     components than printed ones. A slit sees the same few letters either way.
     """
     size = guess
     for _ in range(4):
-        heights, weights = kernels.strip_bands(ink, max(round(size), 2)).T
-        if not len(heights):
-            raise NoWritingError
+        heights, weights = kernels.strip_bands(ink, max(round(_SLIT * size), 2)).T
+        _insist(len(heights))
         # The lowest bands are dots and scraps; the highest are lines that touch.
         order = np.argsort(heights)
         shares = np.diff((weights[order].cumsum() / weights.sum()).clip(0.1, 0.8), prepend=0.1)
@@ -69,24 +85,25 @@ def writing_size(ink: kernels.Bitmap, guess: float) -> float:
     return size
 
 
-def _in_company(parts: kernels.Components, keep: BoolArray, size: float) -> BoolArray:
-    """Which parts belong to a sizeable block of marks, and not to a stray far from the text."""
-    rows, columns = (
-        ((start + stop) / (2 * max(size, 8))).astype(int) + 1
-        for start, stop in [(parts.top, parts.bottom), (parts.left, parts.right)]
-    )
-    grid = np.zeros((rows.max() + 2, columns.max() + 2), bool)
-    for row, column in np.ndindex(3, 3):
-        grid[rows[keep] + row - 1, columns[keep] + column - 1] = True
-    grid[rows, columns] |= keep
-    runs = kernels.find_runs(kernels.pack(grid))
-    if not len(runs):
-        return keep
-    width = grid.shape[1]
-    run_of_part = np.searchsorted(runs[:, 0] * width + runs[:, 1], rows * width + columns, "right")
-    blocks = kernels.connect_runs(runs, gap=2).labels[run_of_part - 1]
-    ink = np.bincount(blocks, parts.area * keep)
-    return ink[blocks] >= 0.02 * ink.max()
+def _in_company(runs: IntArray, size: float) -> BoolArray:
+    """Which runs lie in a sizeable block of marks, and not in a stray far from the text."""
+    rows, columns = (runs[:, :2] // max(round(size), 8)).T
+    width = int(columns.max()) + 2
+    cells = rows * width + columns
+    ink = np.bincount(cells, runs[:, 2] - runs[:, 1], (rows.max() + 2) * width)
+    grid = ink.reshape(-1, width) > 0
+    grid[1:] |= grid[:-1]
+    stretches = kernels.find_runs(kernels.pack(grid))
+    blocks = np.zeros(len(ink), int)
+    labels = kernels.connect_runs(stretches, gap=1).labels
+    blocks[grid.ravel()] = labels.repeat(stretches[:, 2] - stretches[:, 1])
+    totals = np.bincount(blocks, ink)
+    return (totals >= 0.02 * totals.max())[blocks][cells]
+
+
+def _insist(found: object) -> None:
+    if not found:
+        raise NoWritingError
 
 
 def _weighted_quantile(values: IntArray, weights: IntArray, share: float) -> float:

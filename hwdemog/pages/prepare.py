@@ -10,7 +10,7 @@ from hwdemog.errors import HwdemogError, NoWritingError, PageError, unknown
 from hwdemog.files import PathArg
 from hwdemog.pages.illumination import Darkness, flatten, ink_threshold
 from hwdemog.pages.limits import MAX_PIXELS
-from hwdemog.pages.marks import keep_writing
+from hwdemog.pages.marks import keep_writing, remove_surroundings
 from hwdemog.pages.page import Page
 from hwdemog.pages.rules import remove_rules
 from hwdemog.pages.source import Source, pages_of
@@ -47,6 +47,7 @@ def robust(grey: ByteArray) -> Prepared:
     """The writing alone, at one size, with a fixed margin."""
     darkness = flatten(grey)
     remove_rules(darkness)
+    remove_surroundings(*darkness)
     (top, left, bottom, right), size = keep_writing(darkness.image, ink_threshold(darkness))
     scale = WRITING_SIZE / size
     if (bottom - top) * (right - left) * scale**2 > MAX_PIXELS:

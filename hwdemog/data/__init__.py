@@ -1,0 +1,11 @@
+"""Samples, splits and label tables."""
+
+from hwdemog.data.labels import class_counts, label_samples, target_name, usable_labels
+from hwdemog.data.load import DataArg, DataSet, load_data
+from hwdemog.data.manifest import find_rows, join_by_writer
+from hwdemog.data.sample import STRUCTURE, Sample, writer_id
+from hwdemog.data.splits import Split, assign_folds, check_apart
+from hwdemog.data.table import Row, read_table
+from hwdemog.pages import find_files, natural_order
+
+__all__ = ["STRUCTURE", "DataArg", "DataSet", "Row", "Sample", "Split", "assign_folds", "check_apart", "class_counts", "find_files", "find_rows", "join_by_writer", "label_samples", "load_data", "natural_order", "read_table", "target_name", "usable_labels", "writer_id"]

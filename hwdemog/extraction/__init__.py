@@ -1,0 +1,41 @@
+"""Pages x features -> arrays, on all cores and through the cache."""
+
+from collections.abc import Iterable, Sequence
+from os import PathLike
+
+from hwdemog import registry
+from hwdemog.errors import HwdemogError
+from hwdemog.extraction.batch import Batch, Facts, extract_batch, failures_error, name_of
+from hwdemog.extraction.parallel import in_order
+from hwdemog.extraction.workers import Options
+from hwdemog.files import PathArg
+from hwdemog.hookspecs import Function
+from hwdemog.pages import Page, Source, find_pages
+
+__all__ = ["Batch", "Facts", "FeatureArg", "Options", "PagesArg", "extract_batch", "failures_error", "gather_pages", "in_order", "name_of", "resolve_features"]
+
+FeatureArg = str | Function | Sequence[str | Function]
+PagesArg = PathArg | Page | Iterable[PathArg | Page]
+
+
+def resolve_features(features: FeatureArg) -> list[registry.Plugin]:
+    specs = [features] if isinstance(features, str) or callable(features) else features
+    plugins = [registry.resolve("feature", spec) for spec in specs]
+    if not plugins:
+        raise HwdemogError("Name at least one feature.")
+    full = [plugin.full_spec for plugin in plugins]
+    if twice := [plugin.spec for plugin in plugins if full.count(plugin.full_spec) > 1]:
+        raise HwdemogError(f"The feature {twice[0]} is given twice.")
+    return plugins
+
+
+def gather_pages(pages: PagesArg) -> list[Source | Page]:
+    """Each `Page` as it is, and every page of each file or folder."""
+    items: list[Source | Page] = []
+    for each in [pages] if isinstance(pages, str | PathLike | Page) else pages:
+        if not isinstance(each, str | PathLike | Page):
+            raise HwdemogError(f"Expected a path or a Page, not {type(each).__name__}.")
+        items += [each] if isinstance(each, Page) else find_pages([each])
+    if not items:
+        raise HwdemogError("No pages were given.")
+    return items

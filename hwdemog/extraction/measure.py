@@ -1,0 +1,57 @@
+"""The job that a worker does: one page, decoded once, with all the features that it lacks."""
+
+from collections.abc import Mapping, Sequence
+from hashlib import sha256
+
+import numpy as np
+
+from hwdemog import imaging, kernels
+from hwdemog.arrays import FloatArray
+from hwdemog.errors import HwdemogError, PageError
+from hwdemog.pages import PREPARATIONS, Page, Source
+from hwdemog.registry import Plugin, describe
+
+Blocks = dict[str, FloatArray]
+
+
+def measure(item: Source | Page, prepare: str, features: Sequence[Plugin]) -> list[Blocks]:
+    """The named blocks of each feature."""
+    try:
+        page = item if isinstance(item, Page) else Page(PREPARATIONS[prepare](item.grey()).ink)
+    except MemoryError:
+        raise PageError("There is not enough memory to prepare it.") from None
+    return [apply_feature(feature, page) for feature in features]
+
+
+def apply_feature(feature: Plugin, page: Page) -> Blocks:
+    """Call a feature, and check what it returns."""
+    try:
+        result = feature(page)
+        named = result if isinstance(result, Mapping) else {feature.name: result}
+        blocks = {str(name): np.atleast_1d(np.array(v, np.float64)) for name, v in named.items()}
+    except HwdemogError:
+        raise  # A bad parameter would fail on every page, so it stops the batch.
+    except Exception as error:
+        raise PageError(f"The feature {feature.name} failed: {describe(error)}") from error
+    if not blocks or any(block.ndim != 1 or not block.size for block in blocks.values()):
+        shapes = ", ".join(str(block.shape) for block in blocks.values())
+        raise PageError(f"The feature {feature.name} must return 1-D arrays, not shape {shapes}.")
+    if not all(np.abs(block).max() < 1e38 for block in blocks.values()):
+        raise PageError(f"The feature {feature.name} returned NaN or infinity.")
+    return blocks
+
+
+def vitals(page: Page) -> Blocks:
+    """What the framework itself needs to know about every page."""
+    ink = imaging.bitmap(page)
+    runs = ink.ink_pixels - kernels.overlaps(ink, [(0, 1), (1, 0)])
+    area = max(ink.frame["height"] * ink.frame["width"], 1)
+    digest = np.frombuffer(sha256(ink.bits).digest(), np.uint32, 2)
+    return {
+        "fingerprint": digest.astype(np.float64),
+        "outline": np.array([runs.sum()]),  # Grows with the length of the pen's path.
+        "texture": np.array([2 * ink.ink_pixels / max(runs.sum(), 1), ink.ink_pixels / area]),
+    }
+
+
+VITALS = Plugin("feature", vitals, "hwdemog")

@@ -2,15 +2,17 @@
 
 import csv
 import io
+import os
 import re
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from os import PathLike
 from pathlib import Path
 from typing import IO
 
-PathArg = str | PathLike[str]
+from hwdemog.errors import HwdemogError
+
+PathArg = str | os.PathLike[str]
 
 # Any apostrophes already in front count too, so that taking one off always gives the text back.
 _FORMULA = re.compile(r"'*\s*[=+\-@\t\r]")
@@ -29,6 +31,18 @@ def replacing(path: PathArg) -> Iterator[IO[bytes]]:
     except BaseException:
         partial.unlink(missing_ok=True)
         raise
+
+
+def check_free(path: PathArg, overwrite: bool, *, folder: bool = False) -> None:
+    """Before any work is done, make sure that its result can be saved and destroys nothing."""
+    path = Path(path)
+    if path.exists() and path.is_dir() != folder:
+        raise HwdemogError(f"{path} is there already, and is {'not ' * folder}a folder.")
+    if path.exists() and not overwrite and (not folder or any(path.iterdir())):
+        raise HwdemogError(f"{path} is there already. Choose another name, or pass --overwrite.")
+    home = next(each for each in (path, *path.parents) if each.is_dir() or (each != path and each.exists()))
+    if not home.is_dir() or not os.access(home, os.W_OK):
+        raise HwdemogError(f"Cannot write {path}: {home} is not a folder that can be written to.")
 
 
 def write_text(path: PathArg, text: str) -> None:

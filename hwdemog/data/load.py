@@ -31,6 +31,7 @@ class DataSet:
     samples: list[Sample]  # In a fixed order, whatever the order of the files or rows.
     unmatched: list[Sample]  # Rows that name no file.
     roots: list[Path]
+    pathless: list[str]  # The manifest rows among those, each of which should have been a page.
 
     @property
     def synthetic(self) -> bool:
@@ -53,7 +54,9 @@ def load_data(data: DataArg = None, default: Sequence[str] = ("demo",)) -> DataS
         samples = [replace(s, name=s.source.name) for s in samples]
     samples.sort(key=lambda sample: (sample.database, natural_order(sample.name)))
     unmatched = [sample for _, some in read for sample in some if sample.path is None]
-    return DataSet(specs, _with_units(samples), unmatched, [root for root, _ in read if root])
+    pathless = [str(s.row) for s in unmatched if s.row and s.row.cells.get("path") == ""]
+    roots = [root for root, _ in read if root]
+    return DataSet(specs, _with_units(samples), unmatched, roots, pathless)
 
 
 def _read(spec: str) -> tuple[Path | None, list[Sample]]:

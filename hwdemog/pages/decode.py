@@ -55,6 +55,15 @@ def count_pages(path: str) -> int:
                 return count + 1
 
 
+def stated_dpi(path: str) -> int | None:
+    """The resolution in a readable image's tag, which may well be false."""
+    if path.lower().endswith(".pdf"):
+        return None
+    with _open(path, 0, None) as image:
+        dpi = float(image.info.get("dpi", (0, 0))[0])
+    return round(dpi) if dpi > 1 else None
+
+
 def check_header(path: str, frame: int = 0) -> None:
     """Refuse an image that is too large, without reading its pixels."""
     if not path.lower().endswith(".pdf"):

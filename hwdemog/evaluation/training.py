@@ -1,0 +1,51 @@
+"""Train a model on all of a data set, with a card that says how well it does."""
+
+from collections import Counter
+
+from hwdemog.evaluation.evaluate import Measured, fitting, unusable
+from hwdemog.evaluation.plan import Plan
+from hwdemog.evaluation.run import Run
+from hwdemog.models import CAUTION, Model, fit_scorer, make_probe, summarize
+from hwdemog.registry import Plugin
+
+_OPTIMISM = (
+    "The scores are from cross-validation within one collection. They are somewhat optimistic, "
+    "and more so if the method was developed on that collection."
+)
+
+
+def train_model(
+    plan: Plan, measured: Measured, classifier: Plugin, validation: Run, credit: str
+) -> Model:
+    """`validation` is the cross-validated run of the same plan and method."""
+    summary, (task,) = validation.summary, validation.tasks.values()
+    skipped = unusable(plan.samples, measured)
+    pages = measured.examples([sample for sample in plan.samples if sample not in skipped])
+    features, blocks = list(measured.batch.features), measured.batch.blocks
+    with fitting() as notes:
+        seed = summary["settings"]["seed"]
+        scorer = fit_scorer(classifier, plan.classes, pages, None, blocks, seed)
+
+    units = Counter(label for label, _ in {(s.label, s.unit) for s in pages.samples})
+    counts = Counter(sample.label for sample in pages.samples)
+    card = {
+        "target": plan.target,
+        "settings": summary["settings"],
+        "data": {
+            **{k: v for k, v in summary["data"].items() if k not in ("sources", "skipped")},
+            # A model is passed around, so it names no page and no folder.
+            "skipped": len(summary["data"]["skipped"]),
+            "scripts": sorted({sample.script or "not stated" for sample in pages.samples}),
+            "classes": {c: {"pages": counts[c], "writers_or_groups": units[c]} for c in plan.classes},
+            "credit": credit,
+        },
+        "validation": {name: task[name] for name in ("split", "per_page", "per_writer")},
+        "versions": summary["versions"],
+        "notes": [_OPTIMISM, CAUTION, *notes],
+    }
+    familiarity = summarize(pages.values, [measured.facts(s) for s in pages.samples], blocks)
+    # With n writers of a class, no error rate under 1/n can have been seen for it.
+    cap = float(min(units.values()))
+    probe = make_probe(measured.prepare, features)
+    left_out = summary["data"]["skipped"]
+    return Model(plan.target, measured.prepare, features, scorer, familiarity, probe, cap, card, left_out)

@@ -5,19 +5,17 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Literal, TypedDict, Unpack
 
-from hwdemog import extraction, models, registry
+from hwdemog import evaluation, extraction, models, registry
 from hwdemog.arrays import FloatArray
 from hwdemog.data import DataArg, load_data
 from hwdemog.errors import HwdemogError, some
+from hwdemog.evaluation import Difference, Json, ProtocolArg, Run, StudyRun
 from hwdemog.extraction import FeatureArg, Options, PagesArg, resolve_features
 from hwdemog.files import PathArg, check_free
 from hwdemog.hookspecs import Function
 from hwdemog.models import Model, Verdict
 from hwdemog.pages import check_preparation
 from hwdemog.registry import Plugin
-
-from hwdemog import evaluation
-from hwdemog.evaluation import Difference, Json, ProtocolArg, Run, StudyRun
 
 FigureFormat = Literal["svg", "pdf"]
 
@@ -142,10 +140,20 @@ def predict(
     **work: Unpack[Work],
 ) -> list[Verdict]:
     """A verdict for each page and model; by default the starter models."""
-    given = [model] if isinstance(model, Model | str | os.PathLike) else model or []
-    loaded = [m if isinstance(m, Model) else models.load_model(m, trust=trust) for m in given]
-    chosen = loaded or models.starter_models()
+    given = [model] if isinstance(model, Model | str | os.PathLike) else model or ["starter"]
+    chosen = open_models(given, trust)
     return models.apply_models(chosen, pages, prior or {}, same_writer, Options(**work))
+
+
+def open_models(given: Sequence[Model | PathArg], trust: bool) -> list[Model]:
+    """Each model as it is, each file loaded, and the starter models for the name `starter`."""
+    chosen = []
+    for each in given:
+        if each == "starter":
+            chosen += models.starter_models()
+        else:
+            chosen.append(each if isinstance(each, Model) else models.load_model(each, trust=trust))
+    return chosen
 
 
 def compare(

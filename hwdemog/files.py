@@ -40,7 +40,9 @@ def check_free(path: PathArg, overwrite: bool, *, folder: bool = False) -> None:
         raise HwdemogError(f"{path} is there already, and is {'not ' * folder}a folder.")
     if path.exists() and not overwrite and (not folder or any(path.iterdir())):
         raise HwdemogError(f"{path} is there already. Choose another name, or pass --overwrite.")
-    home = next(each for each in (path, *path.parents) if each.is_dir() or (each != path and each.exists()))
+    home = next(
+        each for each in (path, *path.parents) if each.is_dir() or (each != path and each.exists())
+    )
     if not home.is_dir() or not os.access(home, os.W_OK):
         raise HwdemogError(f"Cannot write {path}: {home} is not a folder that can be written to.")
 

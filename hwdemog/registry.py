@@ -1,8 +1,10 @@
 """Find plugins, and turn `name:parameters` into something to call."""
 
 import inspect
+import os
 import sys
 import threading
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -76,6 +78,18 @@ class Registry:
         found = (plugin for some in self.plugins.values() for plugin in some if plugin.kind == kind)
         return sorted(found, key=lambda plugin: plugin.name)
 
+    def clashes(self) -> dict[str, str]:
+        """A message for each name that more than one plugin has."""
+        owners = defaultdict(list)
+        for kind in KINDS:
+            for plugin in self.of_kind(kind):
+                owners[f"{kind} {plugin.name}"].append(plugin.package)
+        return {
+            name: f"The {name} is defined by {' and '.join(packages)}. Rename or remove one."
+            for name, packages in owners.items()
+            if len(packages) > 1
+        }
+
     @contextmanager
     def loading(self, origin: str) -> Iterator[None]:
         self.plugins.pop(origin, None)
@@ -123,8 +137,7 @@ def resolve(kind: str, spec: str | Function) -> Plugin:
         error = unknown(kind, name, {plugin.name for plugin in plugins})
         raise HwdemogError(f"{error}{''.join(failed)}")
     if len(matches) > 1:
-        packages = " and ".join(plugin.package for plugin in matches)
-        raise HwdemogError(f"The {kind} {name} is defined by {packages}. Rename or remove one.")
+        raise HwdemogError(registry().clashes()[f"{kind} {name}"])
     function = matches[0].function
     return Plugin(kind, function, matches[0].package, parameters.parse(function, text))
 
@@ -166,7 +179,7 @@ def _collect(module: object, package: str) -> list[Plugin]:
 
 
 def _module_name(origin: str) -> str:
-    return f"hwdemog_file_{sha256(Path(origin).stem.encode()).hexdigest()[:8]}"
+    return f"hwdemog_file_{sha256(os.fsencode(origin)).hexdigest()[:8]}"
 
 
 def _execute(origin: str, source: bytes) -> None:

@@ -46,7 +46,9 @@ class Features(TransformerMixin, BaseEstimator):
         given = [X] if isinstance(X, Page) else np.ravel(np.array(X, object)).tolist()
         items = gather_pages(given)
         if len(items) != len(given):
-            raise HwdemogError("Each input must be one page, and not a folder or a file of several.")
+            raise HwdemogError(
+                "Each input must be one page, and not a folder or a file of several."
+            )
         return self._extract(items).values
 
     def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:

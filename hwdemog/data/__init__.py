@@ -8,4 +8,24 @@ from hwdemog.data.splits import Split, assign_folds, check_apart
 from hwdemog.data.table import Row, read_table
 from hwdemog.pages import find_files, natural_order
 
-__all__ = ["STRUCTURE", "DataArg", "DataSet", "Row", "Sample", "Split", "assign_folds", "check_apart", "class_counts", "find_files", "find_rows", "join_by_writer", "label_samples", "load_data", "natural_order", "read_table", "target_name", "usable_labels", "writer_id"]
+__all__ = [
+    "STRUCTURE",
+    "DataArg",
+    "DataSet",
+    "Row",
+    "Sample",
+    "Split",
+    "assign_folds",
+    "check_apart",
+    "class_counts",
+    "find_files",
+    "find_rows",
+    "join_by_writer",
+    "label_samples",
+    "load_data",
+    "natural_order",
+    "read_table",
+    "target_name",
+    "usable_labels",
+    "writer_id",
+]

@@ -29,7 +29,9 @@ def label_samples(samples: Sequence[Sample], target: str | Function) -> Labelled
         by_page[sample.name].append(sample)
         if sample.label is not None:
             by_writer = sample.writer and target not in _VARY_BY_PAGE
-            by_owner[f"{sample.database}:{sample.writer}" if by_writer else sample.name].append(sample)
+            by_owner[f"{sample.database}:{sample.writer}" if by_writer else sample.name].append(
+                sample
+            )
 
     conflicts = [_conflict(own, "label") for own in by_owner.values() if len(own) > 1]
     for field in ("writer", "split"):

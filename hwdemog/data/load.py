@@ -41,7 +41,7 @@ class DataSet:
 def load_data(data: DataArg = None, default: Sequence[str] = ("demo",)) -> DataSet:
     """Read and join data sets. With none given, `HWDEMOG_DATA`, or else the synthetic demo."""
     data = data or os.environ.get("HWDEMOG_DATA") or default
-    specs = [os.fspath(data)] if isinstance(data, str | os.PathLike) else list(map(os.fspath, data))
+    specs = [os.fspath(each) for each in ([data] if isinstance(data, str | os.PathLike) else data)]
     read = [_read(spec) for spec in dict.fromkeys(specs)]
     samples = [sample for _, some in read for sample in some if sample.path is not None]
     if len({sample.draw is None for sample in samples}) > 1:

@@ -12,4 +12,29 @@ from hwdemog.evaluation.study import CHOSEN, Cell, Results, StudyRun, run_study
 from hwdemog.evaluation.study_file import read_study
 from hwdemog.evaluation.training import train_model
 
-__all__ = ["CHOSEN", "METRICS", "Cell", "Difference", "Estimate", "Json", "Prediction", "ProtocolArg", "Results", "Run", "StudyRun", "audit", "compare_runs", "estimates", "evaluate", "grouped", "load_run", "make_plan", "measure_samples", "read_study", "record", "run_study", "save_run", "train_model"]
+__all__ = [
+    "CHOSEN",
+    "METRICS",
+    "Cell",
+    "Difference",
+    "Estimate",
+    "Json",
+    "Prediction",
+    "ProtocolArg",
+    "Results",
+    "Run",
+    "StudyRun",
+    "audit",
+    "compare_runs",
+    "estimates",
+    "evaluate",
+    "grouped",
+    "load_run",
+    "make_plan",
+    "measure_samples",
+    "read_study",
+    "record",
+    "run_study",
+    "save_run",
+    "train_model",
+]

@@ -125,7 +125,9 @@ def _duplicates(looks: dict[Sample, _Look]) -> Iterator[str]:
 def _mixed_resolutions(looks: dict[Sample, _Look]) -> Iterator[str]:
     tags = grouped((s for s in looks if looks[s].dpi), lambda sample: looks[sample].dpi or 0)
     if len(tags) > 1:
-        counts = (f"{dpi} dpi on {len(own)} (such as {own[0].name})" for dpi, own in sorted(tags.items()))
+        counts = (
+            f"{dpi} dpi on {len(own)} (such as {own[0].name})" for dpi, own in sorted(tags.items())
+        )
         yield f"The files' tags differ: {some(counts)}."
     if looks:
         # Tags are often false. At another resolution, the page and its writing change together.

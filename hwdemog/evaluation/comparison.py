@@ -43,7 +43,9 @@ def compare_runs(runs: Mapping[str, Run], metrics: Sequence[str]) -> list[Differ
     for task, base_rows in base.scored().items():
         units = {row.digest: row.unit for row in base_rows}
         resampled = {
-            name: jackknife([r._replace(unit=units[r.digest]) for r in run.scored()[task]], run.classes)
+            name: jackknife(
+                [r._replace(unit=units[r.digest]) for r in run.scored()[task]], run.classes
+            )
             for name, run in runs.items()
         }
         differences += [

@@ -29,7 +29,7 @@ def find_confounds(
     if len(classes := sorted(set(labels))) < 2:
         return
     names = list(cues[samples[0].name])
-    values = scale(np.float32([list(cues[sample.name].values()) for sample in samples]).astype(float))
+    values = scale(np.array([list(cues[sample.name].values()) for sample in samples]).round(6))
     folds = assign_folds(samples, [1] * _FOLDS, seed)
 
     line = LogisticRegression(class_weight="balanced")
@@ -38,7 +38,9 @@ def find_confounds(
     for cue, model, columns in [*trials, ("all of these", trees, values)]:
         if not np.ptp(columns, axis=0).any():
             continue
-        chances = cross_val_predict(model, columns, labels, cv=PredefinedSplit(folds), method="predict_proba")
+        chances = cross_val_predict(
+            model, columns, labels, cv=PredefinedSplit(folds), method="predict_proba"
+        )
         rows = [
             Prediction(cue, fold, s.name, "", s.writer, s.unit, str(s.label), tuple(p), {})
             for s, fold, p in zip(samples, folds, chances.clip(1e-9), strict=True)

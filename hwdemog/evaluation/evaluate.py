@@ -95,14 +95,26 @@ def evaluate(
         split, number = job
         complete = {sample.label for sample in split.validation} == set(plan.classes)
         if split.validation and not complete:
-            warnings.warn("A validation set lacks a class; inner folds took its place", stacklevel=1)
+            warnings.warn(
+                "A validation set lacks a class; inner folds took its place", stacklevel=1
+            )
         validation = measured.examples(split.validation) if complete else None
         train, blocks = measured.examples(split.train), measured.batch.blocks
         scorer = fit_scorer(classifier, plan.classes, train, validation, blocks, seed)
         with classifier.blamed():
             chances = np.exp(scorer.log_probabilities(measured.examples(split.test).values))
         rows = [
-            Prediction(split.name, number, s.name, measured.facts(s).digest, s.writer, s.unit, s.label or "", tuple(p), s.fields)
+            Prediction(
+                split.name,
+                number,
+                s.name,
+                measured.facts(s).digest,
+                s.writer,
+                s.unit,
+                s.label or "",
+                tuple(p),
+                s.fields,
+            )
             for s, p in zip(split.test, chances.tolist(), strict=True)
         ]
         return Fold(split, number, rows, scorer.tuning_accuracy, scorer.settings)

@@ -20,7 +20,9 @@ def save_run(run: Run, folder: Path) -> None:
     write_csv(folder / "splits.csv", [Placement._fields, *run.splits])
     unscored = grouped((row for row in run.predictions if not row.label), lambda row: row.task)
     if unscored:
-        write_csv(folder / "submission.csv", _submission(next(iter(unscored.values())), run.classes))
+        write_csv(
+            folder / "submission.csv", _submission(next(iter(unscored.values())), run.classes)
+        )
     else:
         (folder / "submission.csv").unlink(missing_ok=True)
     write_text(folder / "run.json", json.dumps(run.summary, indent=1) + "\n")
@@ -37,8 +39,10 @@ def load_run(folder: PathArg) -> Run:
             raise ValueError(f"its format is {summary['format']}")
         if summary["version"] > VERSION:
             raise HwdemogError(f"{folder} has a newer format version. Upgrade hwdemog.")
-        predictions = [_prediction(row, summary["classes"]) for row in _rows(folder / "predictions.csv")]
-        splits = [Placement(**row | {"fold": int(row["fold"])}) for row in _rows(folder / "splits.csv")]  # type: ignore[arg-type]
+        predictions = [
+            _prediction(row, summary["classes"]) for row in _rows(folder / "predictions.csv")
+        ]
+        splits = [_placement(row) for row in _rows(folder / "splits.csv")]
         tested = sorted((row.task, row.fold, row.path) for row in splits if row.role == "test")
         if tested != sorted((row.task, row.fold, row.path) for row in predictions):
             raise ValueError("predictions.csv and splits.csv differ in their test pages")
@@ -65,6 +69,11 @@ def _prediction(row: dict[str, str], classes: list[str]) -> Prediction:
         raise ValueError(f"the prediction for {path} makes no sense")
     fields = {k.removeprefix("data_"): v for k, v in row.items() if k.startswith("data_")}
     return Prediction(task, int(fold), path, digest, writer, unit, label, probabilities, fields)
+
+
+def _placement(row: dict[str, str]) -> Placement:
+    task, fold, *rest = (row[name] for name in Placement._fields)
+    return Placement(task, int(fold), *rest)
 
 
 def _submission(rows: list[Prediction], classes: list[str]) -> Iterator[list[object]]:

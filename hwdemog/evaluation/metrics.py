@@ -20,11 +20,6 @@ METRICS = {
     "balanced_log_loss": "Balanced log loss",
 }
 
-# In cross-validation each test writer also trains the other folds' models, which ties their errors
-# together in a way that resampling predictions cannot see. With no signal this doubles the
-# variance, and with a strong one it adds nothing (Bates, Hastie and Tibshirani 2024).
-_SHARED_TRAINING = 1.4
-
 
 class Estimate(TypedDict):
     value: float | None
@@ -91,9 +86,7 @@ def jackknife(rows: Sequence[Prediction], classes: Sequence[str]) -> dict[str, J
             "log_loss": mean(losses, everyone),
             "balanced_log_loss": mean(losses, members),
         }
-    # Folds that test the same writers, as MSHD's text scenarios do, are not cross-validation.
-    first_fold = {row.unit for row in rows if row.fold == rows[0].fold}
-    inflation = _SHARED_TRAINING if len(first_fold) < 0.75 * (units.max() + 1) else 1
+    inflation = 1 + _shared_training(rows, float(values["auc"][0]))
     return {name: Jackknife(float(v[0]), v[1:], inflation) for name, v in values.items()}
 
 
@@ -101,6 +94,20 @@ def t_quantile(freedom: float, level: float = 0.95) -> float:
     from scipy.special import stdtrit
 
     return float(stdtrit(freedom, (1 + level) / 2))
+
+
+def _shared_training(rows: Sequence[Prediction], auc: float) -> float:
+    """The share of variance to add for what resampling predictions cannot see.
+
+    In cross-validation each test writer also trains the other folds' models, which ties their
+    errors together. With no signal that doubles the variance, and with a perfect one it adds
+    nothing. The curve between those ends is checked by simulation in benchmarks/coverage.py.
+    """
+    # Folds that test the same writers, as MSHD's text scenarios do, are not cross-validation.
+    first_fold = {row.unit for row in rows if row.fold == rows[0].fold}
+    if len(first_fold) >= 0.75 * len({row.unit for row in rows}):
+        return 0
+    return (2 * (1 - auc)) ** 2 if auc > 0.5 else 1
 
 
 def _wins(scores: FloatArray | IntArray, positive: BoolArray) -> FloatArray:
@@ -131,5 +138,7 @@ def _interval(metric: str, sample: Jackknife, level: float) -> Estimate:
     centre = (value + pull / 2) / (1 + pull)
     half = float(np.sqrt(pull * value * (1 - value) + pull**2 / 4)) / (1 + pull)
     return Estimate(
-        value=value, low=min(max(centre - half, 0.0), value), high=max(min(centre + half, 1.0), value)
+        value=value,
+        low=min(max(centre - half, 0.0), value),
+        high=max(min(centre + half, 1.0), value),
     )

@@ -74,7 +74,8 @@ def _propose(samples: list[Sample], protocol: ProtocolArg, seed: int) -> tuple[s
     with plugin.blamed():
         splits = list(plugin(labelled, **{k: v for k, v in extras.items() if k in wants}))
         return plugin.spec, [
-            replace(split, **{role: list(getattr(split, role)) for role in _ROLES}) for split in splits
+            replace(split, **{role: list(getattr(split, role)) for role in _ROLES})
+            for split in splits
         ]
 
 
@@ -85,7 +86,7 @@ def _names_a_file(protocol: str) -> bool:
 
 
 def _labelled(split: Split) -> Split:
-    """Without unlabelled pages, unless no test page has a label. In one order, for repeatability."""
+    """Sorted, and without unlabelled pages unless no test page has a label."""
     sides = {}
     for role in _ROLES:
         pages = sorted(getattr(split, role), key=lambda sample: sample.name)
@@ -101,11 +102,15 @@ def _replay(path: Path, samples: list[Sample]) -> Iterator[Split]:
     by_name = {sample.name: sample for sample in samples}
     names = {row.number: row.cells["path"].replace("\\", "/") for row in rows}
     if missing := sorted(set(names.values()) - by_name.keys()):
-        raise HwdemogError(f"{path} names {len(missing)} pages that the data lacks: {some(missing)}.")
+        raise HwdemogError(
+            f"{path} names {len(missing)} pages that the data lacks: {some(missing)}."
+        )
     for (task, _), own in grouped(rows, lambda r: (r.cells["task"], r.cells["fold"])).items():
         sides: dict[str, list[Sample]] = {role: [] for role in _ROLES}
         for row in own:
             if (role := row.cells["role"].casefold()) not in sides:
                 raise HwdemogError(f"{row}: the role {role!r} is not train, validation or test.")
             sides[role].append(by_name[names[row.number]])
-        yield Split(task, sides["train"], sides["test"], sides["validation"], f"Replayed from {path.name}.")
+        yield Split(
+            task, sides["train"], sides["test"], sides["validation"], f"Replayed from {path.name}."
+        )

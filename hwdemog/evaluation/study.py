@@ -61,13 +61,17 @@ def run_study(study: Study, data: DataSet, seed: int, options: Options) -> Study
     jobs = {
         _key(setting, method, classifier): (plan, method, classifier)
         for grid in study.grids
-        for setting, method, classifier in product(grid.settings, grid.features.values(), grid.classifiers)
+        for setting, method, classifier in product(
+            grid.settings, grid.features.values(), grid.classifiers
+        )
         if isinstance(plan := plans[setting], Plan)
     }
 
     def fit(job: tuple[Plan, list[Plugin], Plugin]) -> Outcome:
         plan, method, classifier = job
-        return evaluate(plan, measured.only(method), classifier, seed, replace(options, progress=False))
+        return evaluate(
+            plan, measured.only(method), classifier, seed, replace(options, progress=False)
+        )
 
     progress = "Fitting" if options.progress else None
     outcomes = dict(zip(jobs, in_order(fit, list(jobs.values()), 1, progress), strict=True))
@@ -113,13 +117,19 @@ def _results(
             continue
         ran = dict.fromkeys(split.name for split in plan.splits)
         if missing := [task for task in (*setting.tasks, *plan.skipped_tasks) if task not in ran]:
-            notes.append(f"{setting.name}: the data has no pages for {some(dict.fromkeys(missing), 9)}.")
+            notes.append(
+                f"{setting.name}: the data has no pages for {some(dict.fromkeys(missing), 9)}."
+            )
         notes += [f"{setting.name}: {split.note}" for split in plan.splits]
         if not all(sample.writer for sample in plan.samples):
-            notes.append(f"{setting.name}: writers are unknown, so it is not proven writer-disjoint.")
+            notes.append(
+                f"{setting.name}: writers are unknown, so it is not proven writer-disjoint."
+            )
 
         for column, classifier in enumerate(grid.classifiers):
-            own = {name: outcomes[_key(setting, f, classifier)] for name, f in grid.features.items()}
+            own = {
+                name: outcomes[_key(setting, f, classifier)] for name, f in grid.features.items()
+            }
             notes += [
                 f"{classifier.spec}: {note.rpartition(' (')[0]} in some fits."
                 for outcome in own.values()

@@ -36,7 +36,9 @@ def train_model(
             # A model is passed around, so it names no page and no folder.
             "skipped": len(summary["data"]["skipped"]),
             "scripts": sorted({sample.script or "not stated" for sample in pages.samples}),
-            "classes": {c: {"pages": counts[c], "writers_or_groups": units[c]} for c in plan.classes},
+            "classes": {
+                c: {"pages": counts[c], "writers_or_groups": units[c]} for c in plan.classes
+            },
             "credit": credit,
         },
         "validation": {name: task[name] for name in ("split", "per_page", "per_writer")},
@@ -48,4 +50,6 @@ def train_model(
     cap = float(min(units.values()))
     probe = make_probe(measured.prepare, features)
     left_out = summary["data"]["skipped"]
-    return Model(plan.target, measured.prepare, features, scorer, familiarity, probe, cap, card, left_out)
+    return Model(
+        plan.target, measured.prepare, features, scorer, familiarity, probe, cap, card, left_out
+    )

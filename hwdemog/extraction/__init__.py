@@ -12,10 +12,22 @@ from hwdemog.files import PathArg
 from hwdemog.hookspecs import Function
 from hwdemog.pages import Page, Source, find_pages
 
-__all__ = ["Batch", "Facts", "FeatureArg", "Options", "PagesArg", "extract_batch", "failures_error", "gather_pages", "in_order", "name_of", "resolve_features"]
+__all__ = [
+    "Batch",
+    "Facts",
+    "FeatureArg",
+    "Options",
+    "PagesArg",
+    "extract_batch",
+    "failures_error",
+    "gather_pages",
+    "in_order",
+    "name_of",
+    "resolve_features",
+]
 
 FeatureArg = str | Function | Sequence[str | Function]
-PagesArg = PathArg | Page | Iterable[PathArg | Page]
+PagesArg = PathArg | Source | Page | Iterable[PathArg | Source | Page]
 
 
 def resolve_features(features: FeatureArg) -> list[registry.Plugin]:
@@ -32,10 +44,10 @@ def resolve_features(features: FeatureArg) -> list[registry.Plugin]:
 def gather_pages(pages: PagesArg) -> list[Source | Page]:
     """Each `Page` as it is, and every page of each file or folder."""
     items: list[Source | Page] = []
-    for each in [pages] if isinstance(pages, str | PathLike | Page) else pages:
-        if not isinstance(each, str | PathLike | Page):
+    for each in [pages] if isinstance(pages, str | PathLike | Source | Page) else pages:
+        if not isinstance(each, str | PathLike | Source | Page):
             raise HwdemogError(f"Expected a path or a Page, not {type(each).__name__}.")
-        items += [each] if isinstance(each, Page) else find_pages([each])
+        items += [each] if isinstance(each, Source | Page) else find_pages([each])
     if not items:
         raise HwdemogError("No pages were given.")
     return items

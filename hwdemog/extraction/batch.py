@@ -56,7 +56,9 @@ class Batch:
 
     @property
     def columns(self) -> list[str]:
-        return [f"{name}[{i}]" for name, at in self.blocks.items() for i in range(at.stop - at.start)]
+        return [
+            f"{name}[{i}]" for name, at in self.blocks.items() for i in range(at.stop - at.start)
+        ]
 
     def only(self, features: Sequence[Plugin]) -> "Batch":
         """The same pages with some of the features."""
@@ -87,7 +89,9 @@ def extract_batch(
             return "", measure(item, prepare, wanted)
         digest = source_digest(item)
         entries = [
-            cache.entry(folder, digest, drawing_digest(item), how, spec, code) if folder and code else None
+            cache.entry(folder, digest, drawing_digest(item), how, spec, code)
+            if folder and code
+            else None
             for how, spec, code in keys
         ]
         found = [entry and cache.load(entry) for entry in entries]
@@ -114,7 +118,7 @@ def extract_batch(
             return type(error)(str(error))  # Its traceback would keep the page in memory.
 
     layout: Layout = []
-    values, facts, failures = np.empty((len(items), 0), dtype), {}, {}
+    values, facts, failures = np.empty((len(items), 0), dtype), dict[int, Facts](), {}
     with backend(options, wanted) as (measure, threads):
         progress = "Measuring pages" if options.progress else None
         for i, result in enumerate(in_order(attempt, items, threads, progress)):
@@ -146,4 +150,6 @@ def name_of(items: Sequence[Source | Page], index: int) -> str:
 
 def failures_error(items: Sequence[Source | Page], batch: Batch) -> PageError:
     reasons = (f"{name_of(items, i)} ({str(why).rstrip('.')})" for i, why in batch.failures.items())
-    return PageError(f"{len(batch.failures)} of {len(items)} pages cannot be used: {some(reasons)}.")
+    return PageError(
+        f"{len(batch.failures)} of {len(items)} pages cannot be used: {some(reasons)}."
+    )

@@ -77,7 +77,9 @@ def _package_digest(name: str, portable: bool) -> str:
     digest = sha256()
     for file in files or [Path(sys.modules[name].__file__ or "")]:
         if file.suffix in suffixes:
-            digest.update(file.read_bytes().replace(b"\r\n", b"\n") if portable else file.read_bytes())
+            digest.update(
+                file.read_bytes().replace(b"\r\n", b"\n") if portable else file.read_bytes()
+            )
     return digest.hexdigest()
 
 

@@ -28,7 +28,9 @@ def apply_feature(feature: Plugin, page: Page) -> Blocks:
     try:
         result = feature(page)
         named = result if isinstance(result, Mapping) else {feature.name: result}
-        blocks = {str(name): np.atleast_1d(np.array(v, np.float64)) for name, v in named.items()}
+        blocks: Blocks = {
+            str(name): np.atleast_1d(np.array(v, np.float64)) for name, v in named.items()
+        }
     except HwdemogError:
         raise  # A bad parameter would fail on every page, so it stops the batch.
     except Exception as error:
@@ -46,7 +48,7 @@ def vitals(page: Page) -> Blocks:
     ink = imaging.bitmap(page)
     runs = ink.ink_pixels - kernels.overlaps(ink, [(0, 1), (1, 0)])
     area = max(ink.frame["height"] * ink.frame["width"], 1)
-    digest = np.frombuffer(sha256(ink.bits).digest(), np.uint32, 2)
+    digest = np.frombuffer(sha256(ink.bits.data).digest(), np.uint32, 2)
     return {
         "fingerprint": digest.astype(np.float64),
         "outline": np.array([runs.sum()]),  # Grows with the length of the pen's path.

@@ -153,7 +153,9 @@ def _cluster(address: str) -> Iterator[tuple[Callable[..., list[Blocks]], int]]:
         except KilledWorker:
             raise PageError("Every worker that took this page died.") from None
         except Exception as error:
-            raise HwdemogError(f"The cluster at {address} failed: {registry.describe(error)}") from error
+            raise HwdemogError(
+                f"The cluster at {address} failed: {registry.describe(error)}"
+            ) from error
 
     with client:
         threads = wait_for_workers()

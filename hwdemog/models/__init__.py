@@ -9,4 +9,25 @@ from hwdemog.models.steps import Affine, ElementWise, Kernel, Step, apply_steps
 from hwdemog.models.store import load_model, starter_models
 from hwdemog.models.verdict import CAUTION, Verdict
 
-__all__ = ["CAUTION", "Affine", "ElementWise", "Examples", "Kernel", "Model", "Scorer", "Step", "Task", "Verdict", "apply_models", "apply_steps", "check_enough", "draw_loops", "fit_scorer", "load_model", "log_softmax", "make_probe", "starter_models", "summarize"]
+__all__ = [
+    "CAUTION",
+    "Affine",
+    "ElementWise",
+    "Examples",
+    "Kernel",
+    "Model",
+    "Scorer",
+    "Step",
+    "Task",
+    "Verdict",
+    "apply_models",
+    "apply_steps",
+    "check_enough",
+    "draw_loops",
+    "fit_scorer",
+    "load_model",
+    "log_softmax",
+    "make_probe",
+    "starter_models",
+    "summarize",
+]

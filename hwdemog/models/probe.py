@@ -29,7 +29,10 @@ def check_probe(probe: Probe, prepare: str, features: Sequence[Plugin]) -> None:
         then = probe.values[start : None if i == len(blocks) else start + len(now)]
         start += len(now)
         # The slack is for the last digits, in which machines differ.
-        if len(now) != len(then) or np.linalg.norm(now - then) > 1e-4 * np.linalg.norm(then) + 1e-12:
+        if (
+            len(now) != len(then)
+            or np.linalg.norm(now - then) > 1e-4 * np.linalg.norm(then) + 1e-12
+        ):
             raise HwdemogError(
                 f"the feature {feature.name} or the {prepare} preparation has changed since it "
                 "was trained. Train it again, or install the versions that its card names."

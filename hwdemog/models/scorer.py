@@ -109,7 +109,7 @@ def _inner_folds(samples: Sequence[Sample], seed: int) -> list[tuple[IntArray, I
     count = min(_INNER_FOLDS, len({sample.unit for sample in samples}))
     for attempt in range(20):  # Groups that mix classes can put all of a rare one in one fold.
         fold_of = assign_folds(samples, [1] * count, seed + attempt)
-        folds = [
+        folds: list[tuple[IntArray, IntArray]] = [
             (np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold))
             for fold in np.unique(fold_of)
         ]

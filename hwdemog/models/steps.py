@@ -61,7 +61,7 @@ def apply_steps(
     """Run the rows through the steps, a few hundred at a time to keep memory flat."""
     result = None
     for start in range(0, max(len(values), 1), 512):
-        rows = values[start : start + 512].astype(np.float64)
+        rows: FloatArray = values[start : start + 512].astype(np.float64)
         for step in steps:
             rows = step(rows)
         if result is None:

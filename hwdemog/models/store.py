@@ -37,7 +37,9 @@ def save_model(model: Model, path: PathArg) -> None:
             np.save(buffer := io.BytesIO(), value, allow_pickle=False)
             members[name := f"{len(members)}.npy"] = buffer.getvalue()
             return {"$array": name}
-        return {"$part": type(value).__name__} | {f.name: getattr(value, f.name) for f in fields(value)}
+        return {"$part": type(value).__name__} | {
+            f.name: getattr(value, f.name) for f in fields(value)
+        }
 
     document = {
         "format": FORMAT,
@@ -80,9 +82,9 @@ def load_model(path: PathArg, *, trust: bool = False) -> Model:
 
 
 def starter_models() -> list[Model]:
-    """The models that come with the package."""
-    folder = Path(__file__).parent.with_name("resources")
-    return [load_model(folder / f"{name}.model") for name in _STARTERS]
+    """The models that come with the package: those of the three that cleared chance."""
+    paths = (Path(__file__).parents[1] / "resources" / f"{name}.model" for name in _STARTERS)
+    return [load_model(path) for path in paths if path.exists()]
 
 
 def _read(archive: zipfile.ZipFile, trust: bool) -> Model:
@@ -119,7 +121,9 @@ def _read(archive: zipfile.ZipFile, trust: bool) -> Model:
     check_preparation(model.prepare)
     check_probe(model.probe, model.prepare, features)
     scores = scorer.log_probabilities(model.probe.values[None])
-    if scores.shape[1] != len(model.classes) or not np.allclose(scores, saved["probe_scores"], atol=1e-5):
+    if scores.shape[1] != len(model.classes) or not np.allclose(
+        scores, saved["probe_scores"], atol=1e-5
+    ):
         raise HwdemogError("its classifier no longer gives the answer that it stored.")
     return model
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hwdemog import kernels
-from hwdemog.arrays import BoolArray, ByteArray, IntArray
+from hwdemog.arrays import BoolArray, ByteArray, FloatArray, IntArray
 from hwdemog.errors import NoWritingError
 
 _SMALLEST_WRITING = 8  # Pixels.
@@ -106,5 +106,5 @@ def _insist(found: object) -> None:
         raise NoWritingError
 
 
-def _weighted_quantile(values: IntArray, weights: IntArray, share: float) -> float:
+def _weighted_quantile(values: IntArray | FloatArray, weights: IntArray, share: float) -> float:
     return float(np.quantile(values, share, weights=weights, method="inverted_cdf"))

@@ -1,5 +1,6 @@
 """The built-in classifiers. Each weighs the classes equally, and pits one against the rest."""
 
+from collections.abc import Sequence
 from itertools import product
 from typing import Any
 
@@ -34,7 +35,9 @@ def ann(task: Task, *, hidden: int | None = None, decay: float | None = None) ->
 
     inputs = max(block.stop for block in task.columns.values())
     sizes = [_PAPER_HIDDEN_UNITS[inputs]] if inputs in _PAPER_HIDDEN_UNITS else [4, 16, 64]
-    return _tuned(task, machines.network, hidden=_given(hidden, sizes), decay=_given(decay, [3, 0.3]))
+    return _tuned(
+        task, machines.network, hidden=_given(hidden, sizes), decay=_given(decay, [3, 0.3])
+    )
 
 
 def logistic(task: Task, *, C: float | None = None) -> Any:
@@ -48,7 +51,7 @@ def ridge(task: Task, *, penalty: float | None = None) -> Any:
     """Recommended: ridge regression on square roots, with every block weighted equally."""
     from hwdemog_plugins.classifiers import linear
 
-    penalties = _given(penalty, [1, 0.3, 0.1, 0.03, 0.01, 0.003, 0.001])
+    penalties = _given(penalty, [0.03, 0.01, 0.003, 0.001, 0.0003])
     return _tuned(task, linear.ridge, linear.equal_blocks, penalty=penalties)
 
 
@@ -57,11 +60,11 @@ def classifier() -> list[Function]:
     return [svm, svm_poly, ann, logistic, ridge]
 
 
-def _given(value: float | None, choices: list[float]) -> list[float]:
+def _given(value: float | None, choices: Sequence[float]) -> Sequence[float]:
     return choices if value is None else [value]
 
 
-def _tuned(task: Task, *parts: Function, **choices: list[float]) -> Any:
+def _tuned(task: Task, *parts: Function, **choices: Sequence[float]) -> Any:
     from hwdemog_plugins.classifiers.tuned import Tuned
 
     for name, values in choices.items():

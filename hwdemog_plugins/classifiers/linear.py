@@ -15,14 +15,20 @@ _BIAS_INPUT = 10.0  # A constant input this large leaves the bias all but unpena
 
 
 def equal_blocks(values: FloatArray, task: Task) -> list[Step]:
-    """Square roots, centred, with the blocks sharing a total variance of 1 equally."""
+    """Square roots, centred, with the blocks sharing a total variance of 1 equally.
+
+    Within a block, columns are standardised only in part: in full, the rarest bins' noise would
+    weigh as much as anything.
+    """
     root = ElementWise("sqrt")
     mean, scale = np.zeros((2, values.shape[1]))
     for block in task.columns.values():
         roots = root(values[:, block])
         mean[block] = roots.mean(axis=0, dtype=np.float64)
         if (roots.max(axis=0) > roots.min(axis=0)).any():
-            scale[block] = (roots.var(axis=0, dtype=np.float64).sum() * len(task.columns)) ** -0.5
+            variances = roots.var(axis=0, dtype=np.float64)
+            gains = 1 / (variances + variances.mean())
+            scale[block] = np.sqrt(gains / (gains @ variances * len(task.columns)))
     return [root, Affine(scale, -mean * scale)]
 
 
@@ -66,4 +72,6 @@ def _by_columns(problem: Problem, train: IntArray, column: int) -> _Solver:
 def _solve(matrix: FloatArray, diagonal: FloatArray | float, right: FloatArray) -> FloatArray:
     shifted = matrix.copy()
     shifted.flat[:: len(matrix) + 1] += diagonal
-    return cho_solve(cho_factor(shifted.T, overwrite_a=True, check_finite=False), right, check_finite=False)
+    return cho_solve(
+        cho_factor(shifted.T, overwrite_a=True, check_finite=False), right, check_finite=False
+    )

@@ -37,7 +37,9 @@ def polynomial_svm(
     for setting in grid:
         if setting["degree"] != degree:
             degree, kernel = setting["degree"], base ** setting["degree"]
-        yield _svm(problem, train, kernel, setting["C"], partial(Kernel, gamma=gamma, degree=degree))
+        yield _svm(
+            problem, train, kernel, setting["C"], partial(Kernel, gamma=gamma, degree=degree)
+        )
 
 
 def network(problem: Problem, train: IntArray, test: IntArray, grid: Sequence[Setting]) -> Fits:
@@ -47,7 +49,8 @@ def network(problem: Problem, train: IntArray, test: IntArray, grid: Sequence[Se
             MLPClassifier(
                 (setting["hidden"],),
                 "logistic",
-                solver="lbfgs",
+                learning_rate_init=0.003,
+                tol=1e-3,
                 alpha=setting["decay"],
                 max_iter=1000,
                 random_state=problem.seed,
@@ -65,7 +68,9 @@ def logistic(problem: Problem, train: IntArray, test: IntArray, grid: Sequence[S
     values = problem.values[train]
     for setting in grid:
         lines = [
-            LogisticRegression(C=setting["C"], class_weight="balanced", max_iter=1000).fit(values, inside)
+            LogisticRegression(C=setting["C"], class_weight="balanced", max_iter=1000).fit(
+                values, inside
+            )
             for inside in problem.targets[train].T
         ]
         weights = np.vstack([line.coef_ for line in lines]).T
@@ -89,7 +94,9 @@ def _svm(
 ) -> tuple[FloatArray, Callable[[], list[Step]]]:
     weights, bias = np.zeros((len(train), problem.targets.shape[1])), []
     # With a large C on classes that overlap, the solver could otherwise run for hours.
-    machine = SVC(C=cost, kernel="precomputed", class_weight="balanced", max_iter=50 * len(train) + 10_000)
+    machine = SVC(
+        C=cost, kernel="precomputed", class_weight="balanced", max_iter=50 * len(train) + 10_000
+    )
     for column, inside in enumerate(problem.targets[train].T):
         machine.fit(kernel[: len(train)], inside)
         weights[machine.support_, column] = machine.dual_coef_[0]

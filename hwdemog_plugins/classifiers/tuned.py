@@ -64,7 +64,8 @@ class Tuned(ClassifierMixin, BaseEstimator):
         self.classes_, everything = np.unique(classes), np.arange(len(classes))
         scaling, folds = self.scaler(values, self.task), self.task.folds
         if self.task.validation:
-            values, classes = map(np.concatenate, zip((values, classes), self.task.validation, strict=True))
+            more_values, more_classes = self.task.validation
+            values, classes = np.vstack([values, more_values]), np.append(classes, more_classes)
             folds = [(everything, np.arange(len(everything), len(classes)))]
         targets = classes[:, None] == self.classes_[1 if len(self.classes_) == 2 else 0 :]
         scaled = apply_steps(scaling, values, np.float32)
@@ -99,4 +100,6 @@ class Tuned(ClassifierMixin, BaseEstimator):
 
     def predict(self, values: FloatArray) -> IntArray:
         scores = self.decision_function(values)
-        return self.classes_[(scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(axis=1)]
+        return self.classes_[
+            (scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(axis=1)
+        ]

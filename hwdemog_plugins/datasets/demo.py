@@ -47,6 +47,7 @@ def demo(
             mess=0.05 * float(np.exp(0.25 * (mess + 0.5 * male))),
             tilt=0.08 * (tilt - 1.8 * left),
             joins=float(1 / (1 + np.exp(1.4 - joins - 0.9 * band))),
+            habits=int(rng.integers(2**32)),
         )
         for page, about in pages.items():
             fields = {"database": shape, "writer": str(writer), "page": page, **about, **traits}

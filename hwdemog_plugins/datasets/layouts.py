@@ -33,7 +33,9 @@ def quwi(root: Path) -> list[Sample] | None:
         return None
     rows = _writer_rows(root)
     # Other collections number their files in this way too, and their scripts are not QUWI's.
-    if not rows and any(path.parent.name.casefold().endswith(("male", "males")) for path, _ in names):
+    if not rows and any(
+        path.parent.name.casefold().endswith(("male", "males")) for path, _ in names
+    ):
         return None
     pages = [Sample(path, {"writer": n[1], "page": n[2], **QUWI_PAGES[n[2]]}) for path, n in names]
     return join_by_writer(pages, rows)
@@ -74,9 +76,12 @@ def class_folders(root: Path) -> list[Sample] | None:
         if folders:
             fields = {"database": root.resolve().name, "class": folders[0], "split": split}
             samples.append(Sample(path, fields | _traits(folders[0])))
-    return samples if len({sample.fields["class"].casefold() for sample in samples}) > 1 or any(
-        len(sample.fields) > 3 for sample in samples
-    ) else None
+    return (
+        samples
+        if len({sample.fields["class"].casefold() for sample in samples}) > 1
+        or any(len(sample.fields) > 3 for sample in samples)
+        else None
+    )
 
 
 def _traits(folder: str) -> dict[str, str]:
@@ -98,5 +103,7 @@ def _named(root: Path, pattern: str) -> Iterator[tuple[Path, re.Match[str]]]:
 def _writer_rows(root: Path) -> list[Row]:
     rows = find_rows(root, *(["writer", column] for column in _LABEL_COLUMNS))
     # Kaggle's sample submission has the header of the answers, but holds probabilities.
-    guesses = {row.file for row in rows if re.fullmatch(r"0?\.\d*[1-9]\d*", row.cells.get("male", ""))}
+    guesses = {
+        row.file for row in rows if re.fullmatch(r"0?\.\d*[1-9]\d*", row.cells.get("male", ""))
+    }
     return [row for row in rows if row.file not in guesses]

@@ -42,12 +42,14 @@ class Hand(NamedTuple):
     mess: float
     tilt: float  # Of level strokes.
     joins: float  # The share of letters that are joined to the next.
+    habits: int  # Seeds the writer's own letter shapes.
 
 
 def draw_page(hand: Hand, arabic: bool, text: tuple[int, ...], seed: tuple[int, ...]) -> ByteArray:
     """Three lines of made-up words. One `text` always gives the same letters."""
     words, rng = np.random.default_rng(text), np.random.default_rng((*seed, 1))
-    alphabet = _alphabet(arabic)
+    habits = np.random.default_rng(hand.habits).normal(0, 0.07, (len(_LATIN), _KNOTS, 2))
+    alphabet = _alphabet(arabic) + habits.view(complex)[..., 0]
     letters = alphabet[words.integers(len(alphabet), size=(_LINES, _LETTERS))]
     ends_word = words.random((_LINES, _LETTERS)) < 0.22
 
@@ -70,7 +72,9 @@ def draw_page(hand: Hand, arabic: bool, text: tuple[int, ...], seed: tuple[int, 
     spline = _spline()
     columns = np.concatenate([(paths.real @ spline).ravel(), links.real.ravel()])
     rows = -np.concatenate([(paths.imag @ spline).ravel(), links.imag.ravel()])
-    places = rows.clip(0, _HEIGHT - 4).astype(int) * _WIDTH + columns.clip(0, _WIDTH - 4).astype(int)
+    places = rows.clip(0, _HEIGHT - 4).astype(int) * _WIDTH + columns.clip(0, _WIDTH - 4).astype(
+        int
+    )
 
     page = np.full(_HEIGHT * _WIDTH, 250, np.uint8)
     for down, right in _PEN:

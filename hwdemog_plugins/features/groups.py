@@ -7,6 +7,7 @@ from hwdemog.arrays import FloatArray
 from hwdemog_plugins.features.contour import (
     chain_code,
     chain_code_pairs,
+    cold,
     hinge,
     polygon_angles,
     polygon_slopes,
@@ -39,8 +40,18 @@ def siddiqi2015(page: Page) -> Blocks:
 
 
 def multiscale(page: Page) -> Blocks:
-    """The recommended feature."""
-    return {"hinge": hinge(page), "c": obif_columns(page)}
+    """Recommended: oBIF columns and contour shape, from the pen's width to a letter's height."""
+    scales = [(1, 2), (2, 8), (4, 8), (4, 16), (8, 16)]
+    return {
+        **{f"columns_{a}_{b}": obif_columns(page, sigma=a, coarse=b) for a, b in scales},
+        "chain_code_pairs": chain_code_pairs(page),
+        "hinge_3": hinge(page, length=3, directions=12),
+        "hinge_7": hinge(page, length=7),
+        "hinge_16": hinge(page, length=16),
+        "three_legs": hinge(page, length=5, directions=8, legs=3),
+        "directions": hinge(page, length=12, directions=64, legs=1),
+        "cold": cold(page),
+    }
 
 
 def _blocks(page: Page, *features: Callable[[Page], FloatArray]) -> Blocks:

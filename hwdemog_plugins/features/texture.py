@@ -29,7 +29,7 @@ def ar(page: Page) -> FloatArray:
     if not half[0]:
         return np.zeros(len(_WINDOW))
     autocorrelation = np.concatenate([half[:0:-1], half])  # All 9x9 lags, in reading order.
-    lags, centre = _WINDOW @ (9, 1), len(half) - 1
+    lags, centre = _WINDOW @ np.array([9, 1]), len(half) - 1
     normal_matrix = autocorrelation[centre + lags[:, None] - lags]
     return np.linalg.solve(normal_matrix, autocorrelation[centre + lags])
 

@@ -34,8 +34,8 @@ def mshd(samples: Sequence[Sample]) -> Iterator[Split]:
     yield task("all", writers, having())
     for script in ("french", "arabic"):
         texts = sorted({_text(s) for s in samples if s.script == script} - {""}, key=natural_order)
-        for text in texts or [None]:
-            yield task(f"{script}_text_dependent", writers, _texts(script, [text]))
+        for one_text in [[text] for text in texts] or [[]]:
+            yield task(f"{script}_text_dependent", writers, _texts(script, one_text))
         halves = _texts(script, texts[: len(texts) // 2]), _texts(script, texts[len(texts) // 2 :])
         for one, other in permutations(halves):
             yield task(f"{script}_text_independent", writers, one, other)
@@ -73,5 +73,5 @@ def _text(sample: Sample) -> str:
     return sample.page or sample.text  # In MSHD every writer's page i has the same text.
 
 
-def _texts(script: str, texts: Collection[str | None]) -> Pick:
+def _texts(script: str, texts: Collection[str]) -> Pick:
     return lambda samples: [s for s in samples if s.script == script and _text(s) in texts]

@@ -40,16 +40,21 @@ def draw(samples: Sequence[Sample], counts: tuple[int, int, int], seed: int) -> 
     firsts = [firsts[i] for i in np.random.default_rng(seed).permutation(len(firsts))]
     used = [role for role, count in enumerate(counts) if count]
 
-    if len(firsts) >= sum(counts) and all(len({s.label for s in own}) == 1 for own in pages.values()):
+    if len(firsts) >= sum(counts) and all(
+        len({s.label for s in own}) == 1 for own in pages.values()
+    ):
         by_class = defaultdict(list)
         for first in firsts:
             by_class[first.label].append(first)
         turns = sorted((i, label or "") for label, own in by_class.items() for i in range(len(own)))
         chosen = sorted(turns[: sum(counts)], key=lambda turn: turn[::-1])
         # Dealing each role evenly along the list, which is sorted by class, stratifies it.
-        deal = sorted(((i + 0.5) / counts[role], role) for role in used for i in range(counts[role]))
+        deal = sorted(
+            ((i + 0.5) / counts[role], role) for role in used for i in range(counts[role])
+        )
         roles = {
-            by_class[label][i].unit: role for (i, label), (_, role) in zip(chosen, deal, strict=True)
+            by_class[label][i].unit: role
+            for (i, label), (_, role) in zip(chosen, deal, strict=True)
         }
         how = "in the stated numbers"
     else:

@@ -1,0 +1,47 @@
+import click
+
+from hwdemog.cli import options
+
+
+@click.command()
+@click.argument("path", metavar="PAGE")
+@click.option("--out", metavar="FILE", required=True, help="An .html page or a .png picture.")
+@click.option(
+    "--model",
+    "model_paths",
+    metavar="MODEL",
+    multiple=True,
+    help="Add this model's prediction and card; `starter` for the starter models.",
+)
+@click.option("--page", type=int, metavar="N", help="Which page of a TIFF or PDF, from 1.")
+@options.prepare(default=None)
+@options.together(options.trust, options.overwrite, options.plugin)
+def inspect(
+    path: str,
+    out: str,
+    model_paths: tuple[str],
+    page: int | None,
+    prepare: str | None,
+    trust: bool,
+    overwrite: bool,
+) -> None:
+    """Show what was measured on a page, with the model's preparation or else the robust one."""
+    from pathlib import Path
+
+    from hwdemog import api, pages
+    from hwdemog.cli.output import finish
+    from hwdemog.errors import HwdemogError, PageError
+    from hwdemog.files import check_free
+    from hwdemog.reports.inspection import write_inspection
+
+    if not out.lower().endswith((".html", ".png")):
+        raise HwdemogError(f"--out must end in .html or .png, and {out} does not.")
+    check_free(out, overwrite)
+    source, models = pages.one_page(path, page), api.open_models(model_paths, trust)
+    verdicts = api.predict(source, models) if models else []
+    prepare = prepare or (models[0].prepare if models else "robust")
+    try:
+        write_inspection(Path(out), source.name, source.grey(), prepare, models, verdicts)
+    except PageError as error:
+        raise HwdemogError(f"{source.name}: {error}") from None
+    finish([], out)

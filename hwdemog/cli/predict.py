@@ -1,0 +1,66 @@
+import sys
+from typing import Any
+
+import click
+
+from hwdemog.cli import options
+
+
+def _priors(
+    context: click.Context, parameter: click.Parameter, texts: tuple[str]
+) -> dict[str, float]:
+    try:
+        pairs = (item.rpartition("=") for text in texts for item in text.split(","))
+        priors = {label.strip(): float(share) for label, _, share in pairs}
+    except ValueError:
+        priors = {"": 0}
+    if "" in priors:
+        raise click.BadParameter("write a class and its share, as in left=0.1")
+    return priors
+
+
+@click.command()
+@click.argument("pages", metavar="PATHS...", nargs=-1, required=True)
+@click.option(
+    "--model",
+    metavar="MODEL",
+    multiple=True,
+    help="A file from `train`. Repeatable.  [default: the starter models]",
+)
+@click.option(
+    "--prior",
+    metavar="CLASS=SHARE",
+    multiple=True,
+    callback=_priors,
+    help="How common a class is, as in left=0.1. Repeatable.  [default: all equal]",
+)
+@click.option("--same-writer", is_flag=True, help="Give one answer for all the pages.")
+@options.trust
+@options.as_json
+@click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
+@options.local_work
+def predict(as_json: bool, as_csv: bool, **arguments: Any) -> None:
+    """Say what the writer of each page is likely to be, and how sure that is."""
+    from hwdemog import api
+    from hwdemog.cli.output import print_json, tell
+    from hwdemog.files import csv_lines
+    from hwdemog.models import CAUTION
+    from hwdemog.reports.table import print_table
+    from hwdemog.reports.verdicts import verdict_rows, verdict_table
+
+    if as_json and as_csv:
+        raise click.UsageError("Choose --json or --csv.")
+    verdicts = api.predict(**arguments)
+    if as_json:
+        print_json([vars(verdict) for verdict in verdicts])
+    elif as_csv:
+        sys.stdout.writelines(csv_lines(verdict_rows(verdicts)))
+    else:
+        print_table(verdict_table(verdicts))
+    if as_json or as_csv:
+        tell(CAUTION)
+
+    unread = {v.path: v.reason or v.strength for v in verdicts if v.unreadable}
+    for path, reason in unread.items():
+        tell(f"Skipped {path}: {reason}")
+    sys.exit(2 if all(v.unreadable and not v.label for v in verdicts) else 1 if unread else 0)

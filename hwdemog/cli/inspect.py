@@ -25,7 +25,10 @@ def inspect(
     trust: bool,
     overwrite: bool,
 ) -> None:
-    """Show what was measured on a page, with the model's preparation or else the robust one."""
+    """Show what was measured on a page.
+
+    The preparation is the model's, or else robust.
+    """
     from pathlib import Path
 
     from hwdemog import api, pages

@@ -7,7 +7,7 @@ from hwdemog.cli import options
 @options.as_json
 @options.plugin
 def list_plugins(as_json: bool) -> None:
-    """Show the plugins, their parameters, and any that failed to load."""
+    """Show the plugins, their parameters, and any that failed."""
     from hwdemog.cli.output import print_json
     from hwdemog.hookspecs import KINDS
     from hwdemog.parameters import spell

@@ -40,7 +40,7 @@ def _priors(
 @click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
 @options.local_work
 def predict(as_json: bool, as_csv: bool, **arguments: Any) -> None:
-    """Say what the writer of each page is likely to be, and how sure that is."""
+    """Predict a writer's traits, and say how sure that is."""
     from hwdemog import api
     from hwdemog.cli.output import print_json, tell
     from hwdemog.files import csv_lines

@@ -5,7 +5,7 @@ from hwdemog.data.load import DataArg, DataSet, load_data
 from hwdemog.data.manifest import find_rows, join_by_writer
 from hwdemog.data.sample import STRUCTURE, Sample, writer_id
 from hwdemog.data.splits import Split, assign_folds, check_apart
-from hwdemog.data.table import Row, read_table
+from hwdemog.data.table import Row, read_table, rows_named
 from hwdemog.pages import find_files, natural_order
 
 __all__ = [
@@ -25,6 +25,7 @@ __all__ = [
     "load_data",
     "natural_order",
     "read_table",
+    "rows_named",
     "target_name",
     "usable_labels",
     "writer_id",

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from hwdemog.errors import HwdemogError
+from hwdemog.errors import HwdemogError, some
 from hwdemog.files import PathArg, unguarded
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
@@ -67,9 +67,12 @@ def column_name(header: str) -> str:
 
 def rows_named(rows: Collection[Row]) -> str:
     """`labels.csv, rows 14 and 92`."""
-    *firsts, last = sorted({row.number for row in rows})[:6]
-    numbers = f"s {', '.join(map(str, firsts))} and {last}" if firsts else f" {last}"
-    return f"{' and '.join(sorted({row.file for row in rows}))}, row{numbers}"
+    places = []
+    for file in sorted({row.file for row in rows}):
+        *firsts, last = numbers = sorted({row.number for row in rows if row.file == file})
+        listed = some(numbers, 8) if len(numbers) > 8 else f"{some(firsts, 8)} and {last}"
+        places.append(f"{file}, rows {listed}" if firsts else f"{file}, row {last}")
+    return "; ".join(places)
 
 
 def _splittings(path: Path, required: Collection[str]) -> Iterator[_Grid]:

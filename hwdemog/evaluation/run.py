@@ -119,7 +119,7 @@ def summarize_task(folds: Sequence[Fold], classes: Sequence[str]) -> Json:
     return {
         "name": folds[0].split.name,
         "split": " ".join(dict.fromkeys(fold.split.note for fold in folds)),
-        "official_split": all(fold.split.official for fold in folds),
+        "official_split": all(f.split.official and not f.split.test[0].draw for f in folds),
         "folds": len(folds),
         "train_pages": len({sample.name for fold in folds for sample in fold.split.train}),
         "validation_pages": len({s.name for fold in folds for s in fold.split.validation}),

@@ -25,6 +25,7 @@ def train_model(
     with fitting() as notes:
         seed = summary["settings"]["seed"]
         scorer = fit_scorer(classifier, plan.classes, pages, None, blocks, seed)
+        familiarity = summarize(pages, [measured.facts(sample) for sample in pages.samples], blocks)
 
     units = Counter(label for label, _ in {(s.label, s.unit) for s in pages.samples})
     counts = Counter(sample.label for sample in pages.samples)
@@ -45,7 +46,6 @@ def train_model(
         "versions": summary["versions"],
         "notes": [_OPTIMISM, CAUTION, *notes],
     }
-    familiarity = summarize(pages.values, [measured.facts(s) for s in pages.samples], blocks)
     # With n writers of a class, no error rate under 1/n can have been seen for it.
     cap = float(min(units.values()))
     probe = make_probe(measured.prepare, features)

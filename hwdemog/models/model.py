@@ -106,7 +106,10 @@ def _verdict(model: Model, batch: Batch, pages: Mapping[int, str], prior: FloatA
 
     # One writer's pages share most of their error, so their scores are averaged and not added.
     scores = np.mean(model.scorer.log_probabilities(batch.values[usable]), axis=0)
-    label, probabilities, ratio, strength = weigh(model.classes, scores, prior, model.cap)
+    # An unusual page is vouched for only by the few validation pages that were as unusual.
+    peers = max(model.familiarity.peers(batch.values[i]) for i in usable)
+    cap = min(model.cap, max(peers, 2))
+    label, probabilities, ratio, strength = weigh(model.classes, scores, prior, cap)
     strength += f" Left out: {reasons}" if reasons else ""
     return replace(
         verdict, label=label, probabilities=probabilities, likelihood_ratio=ratio, strength=strength

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from hwdemog.data import Row, rows_named
 from hwdemog.errors import some
 from hwdemog.evaluation import Json
 from hwdemog.reports.scores import data_name, with_interval
@@ -37,16 +38,12 @@ def audit_tables(audit: Json) -> Iterator[Table]:
     yield Table(f"Counts in {name}", header, rows, notes, labels=2)
 
     found = [[title, item] for key, title in FAULTS.items() for item in audit[key]]
-    found += [
-        [
-            title,
-            f"{len(audit[key])}: {some(audit[key], 10)}"
-            if "unmatched" in key
-            else " ".join(audit[key]),
-        ]
-        for key, title in _REMARKS.items()
-        if audit[key]
-    ]
+    remarks = {
+        "unmatched_rows": rows_named([Row({}, r["file"], r["row"]) for r in audit["unmatched_rows"]]),
+        "unmatched_files": some(audit["unmatched_files"], 10),
+        "mixed_resolutions": " ".join(audit["mixed_resolutions"]),
+    }
+    found += [[title, remarks[key]] for key, title in _REMARKS.items() if audit[key]]
     clean = [title.lower() for key, title in (FAULTS | _REMARKS).items() if not audit[key]]
     notes = [f"None found: {', '.join(clean)}."] * bool(clean)
     yield Table(f"Problems in {name}", ["Kind", "Where"], found, notes, labels=2)

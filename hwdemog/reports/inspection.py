@@ -187,7 +187,7 @@ def _slant_rose(canvas: Figure | SubFigure, page: Page, bins: int = 24) -> None:
         zorder=2,
     )
     axes.yaxis.set_major_formatter("{x:g}%")
-    axes.locator_params(axis="y", nbins=3)
+    axes.set_yticks(np.arange(4, 100 * shares.max() + 4, 4 * (1 + shares.max() // 0.16)))
     axes.set_rlabel_position(150)  # type: ignore[attr-defined]
     axes.grid(color="0.85")
     axes.set_title("Slant", fontsize=12)

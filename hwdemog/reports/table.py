@@ -51,7 +51,9 @@ def print_table(table: Table) -> None:
             grid.add_column(text.Text(printable(name)), justify=side, overflow="fold")  # type: ignore[arg-type]
         for row in table.rows:
             grid.add_row(*(text.Text(printable(cell)) for cell in row))
-        screen.print(grid)
+        with screen.capture() as drawn:
+            screen.print(grid)
+        sys.stdout.writelines(f"{line.rstrip()}\n" for line in drawn.get().splitlines())
     for note in table.notes:
         screen.print(text.Text(printable(note), "dim"), soft_wrap=True)
     screen.print()

@@ -36,7 +36,7 @@ def ann(task: Task, *, hidden: int | None = None, decay: float | None = None) ->
     inputs = max(block.stop for block in task.columns.values())
     sizes = [_PAPER_HIDDEN_UNITS[inputs]] if inputs in _PAPER_HIDDEN_UNITS else [4, 16, 64]
     return _tuned(
-        task, machines.network, hidden=_given(hidden, sizes), decay=_given(decay, [3, 0.3])
+        task, machines.network, hidden=_given(hidden, sizes), decay=_given(decay, [1, 0.03])
     )
 
 

@@ -49,7 +49,7 @@ def network(problem: Problem, train: IntArray, test: IntArray, grid: Sequence[Se
             MLPClassifier(
                 (setting["hidden"],),
                 "logistic",
-                learning_rate_init=0.003,
+                learning_rate_init=0.1 / np.sqrt(max(values.shape[1], 10)),
                 tol=1e-3,
                 alpha=setting["decay"],
                 max_iter=1000,

@@ -16,7 +16,7 @@ def icdar2013(
     test = [sample for sample in numbered if 283 <= int(sample.writer) <= 475]
     if train and test:
         found = len({sample.writer for sample in train + test})
-        note = "The official writers: 1-282 train and 283-475 test."
+        note = "As in the competition, writers 1-282 train and 283-475 test."
         note += f" Only {found} of the 475 are in the data." * (found < 475)
         return _five_tasks(Split("all", train, test, note=note, official=found == 475))
     return _five_tasks(from_column(samples) or draw(samples, (282, 0, 193), seed))

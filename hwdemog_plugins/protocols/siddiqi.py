@@ -26,7 +26,7 @@ def mshd(samples: Sequence[Sample]) -> Iterator[Split]:
     half = min(42, len(ids) // 2)
     first, last = set(ids[:half]), set(ids[len(ids) - half :])
     official = len(ids) == 84 and all(sample.database == "mshd" for sample in samples)
-    note = "The official writers: the" if official else "Not the official split: the"
+    note = "As in the paper, the" if official else "Not the official split: the"
     note += f" first {half} of {len(ids)} by id train, and the last {half} test."
     train, test = ([s for s in samples if s.unit in side] for side in (first, last))
     writers = Split("all", train, test, note=note, official=official)

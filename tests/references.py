@@ -3,7 +3,9 @@
 from math import ceil
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy.ndimage import convolve1d
+from scipy.signal import fftconvolve
 
 
 def obif_labels(ink, sigma, epsilon, orientation="griffin"):
@@ -32,3 +34,42 @@ def agreement(labels, expected):
     """The share of equal labels among pixels that either map calls non-flat."""
     counted = (labels > 0) | (expected > 0)
     return (labels == expected)[counted].mean() if counted.any() else 1.0
+
+
+def ar(ink):
+    """Plain least squares over every window that sees ink."""
+    windows = sliding_window_view(np.pad(ink, 4).astype(float), (5, 5)).reshape(-1, 25)
+    return np.linalg.lstsq(np.delete(windows, 12, axis=1), windows[:, 12])[0]
+
+
+def cropped(ink):
+    rows, columns = np.nonzero(ink)
+    return ink[rows.min() : rows.max() + 1, columns.min() : columns.max() + 1]
+
+
+def box_count(ink, size):
+    rows, columns = np.nonzero(cropped(ink))
+    return len(set(zip(rows // size, columns // size, strict=True)))
+
+
+def gabor_moments(ink, wavelength):
+    step, moments = wavelength // 2, []
+    padded = np.pad(cropped(ink), [(0, -side % step) for side in cropped(ink).shape])
+    y, x = (np.mgrid[: 6 * step, : 6 * step] - 3 * step + 0.5) / step
+    for angle in np.radians([0, 45, 90, 135]):
+        wave = np.exp(1j * np.pi * (x * np.cos(angle) - y * np.sin(angle)))
+        kernel = wave * np.exp(-(x**2 + y**2) / 2) / (2 * np.pi * step**2)
+        magnitudes = np.abs(fftconvolve(padded, kernel))[step - 1 :: step, step - 1 :: step]
+        moments.append([magnitudes.mean(), magnitudes.std()])
+    return np.transpose(moments)
+
+
+def hinge(contours, length, directions, legs):
+    counts = np.zeros((directions,) * legs)
+    for points in (each for each in contours if len(each) > length):
+        down, right = (np.roll(points, -length, axis=0) - points).T
+        bins = np.floor(np.arctan2(-down, right) / (2 * np.pi) * directions + 0.5 + 1e-9)
+        chain = np.array([np.roll(bins % directions, -leg * length) for leg in range(legs)], int)
+        moves = [np.roll((down != 0) | (right != 0), -leg * length) for leg in range(legs)]
+        np.add.at(counts, tuple(chain[:, np.all(moves, axis=0)]), 1)
+    return counts.ravel() / (counts.sum() or 1)

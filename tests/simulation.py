@@ -1,12 +1,14 @@
 """A world whose truth is known: synthetic features, with correlated pages, writers and groups."""
 
+from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
 
 from hwdemog import Sample, registry
 from hwdemog.data import assign_folds
-from hwdemog.evaluation import Prediction
+from hwdemog.evaluation import Prediction, estimates
+from hwdemog.evaluation.comparison import paired
 from hwdemog.evaluation.metrics import jackknife
 from hwdemog.models import Examples, fit_scorer
 
@@ -42,7 +44,7 @@ def draw(world, rng):
 
 
 def experiment(world, seed, method=0):
-    """Refit on each fold. Returns the jackknife of the test scores, and the fitted models."""
+    """Refit on each fold. Returns the test predictions, and the fitted models."""
     samples, views = draw(world, np.random.default_rng(seed))
     values, rows, scorers = views[method], [], []
     ridge = registry.resolve("classifier", "ridge:penalty=0.1")
@@ -53,7 +55,7 @@ def experiment(world, seed, method=0):
             examples = Examples([samples[i] for i in train], values[train])
             scorers.append(fit_scorer(ridge, CLASSES, examples, None, {"x": slice(0, COLUMNS)}, 0))
             rows += predictions(scorers[-1], [samples[i] for i in test], values[test], len(scorers))
-    return jackknife(rows, CLASSES), scorers
+    return rows, scorers
 
 
 def truth(world, scorers, seed):
@@ -72,3 +74,19 @@ def predictions(scorer, samples, values, fold):
         Prediction("all", fold, s.name, s.name, "", s.unit, s.label, tuple(p), {})
         for s, p in zip(samples, chances, strict=True)
     ]
+
+
+def rates(world, trials):
+    """By metric: how often the interval holds the truth, and equal methods are said to differ."""
+    covered, alarms = defaultdict(list), defaultdict(list)
+    for seed in range(trials):
+        (rows, scorers), (other_rows, _) = (experiment(world, seed, method) for method in (0, 1))
+        true, ours, theirs = (
+            truth(world, scorers, seed),
+            jackknife(rows, CLASSES),
+            jackknife(other_rows, CLASSES),
+        )
+        for metric, interval in estimates(rows, CLASSES).items():
+            covered[metric].append(interval["low"] <= true[metric] <= interval["high"])
+            alarms[metric].append(paired(ours[metric], theirs[metric])[-1] < 0.05)
+    return [{metric: np.mean(own) for metric, own in each.items()} for each in (covered, alarms)]

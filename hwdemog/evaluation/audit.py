@@ -65,7 +65,9 @@ def audit(data: DataSet, targets: Sequence[str], seed: int, options: Options) ->
         "scripts": {script: _count(own) for script, own in by_script.items()},
         "writers_by_pages": {str(n): k for n, k in sorted(Counter(per_writer.values()).items())},
         **report,
-        "unmatched_rows": [{"file": s.row.file, "row": s.row.number} for s in data.unmatched if s.row],
+        "unmatched_rows": [
+            {"file": s.row.file, "row": s.row.number} for s in data.unmatched if s.row
+        ],
         "unmatched_files": list(_unmatched_files(data, pages)),
         "duplicates": list(_duplicates(looks)),
         "blank": [sample.name for sample in blank],

@@ -47,6 +47,8 @@ def _bar(description: str | None, total: int) -> Iterator[Callable[[], None]]:
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
     console = Console(stderr=True)
     quiet = not console.is_terminal
-    with Progress(*columns, console=console, transient=True, redirect_stdout=False, disable=quiet) as bar:
+    with Progress(
+        *columns, console=console, transient=True, redirect_stdout=False, disable=quiet
+    ) as bar:
         task = bar.add_task(description, total=total)
         yield lambda: bar.advance(task)

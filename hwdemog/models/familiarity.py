@@ -52,9 +52,7 @@ class Familiarity:
         return float(_unexplained(self.scaling(_ROOT(values)), self.styles))
 
 
-def summarize(
-    pages: Examples, facts: Sequence[Facts], columns: Mapping[str, slice]
-) -> Familiarity:
+def summarize(pages: Examples, facts: Sequence[Facts], columns: Mapping[str, slice]) -> Familiarity:
     every = 1 + len(facts) // _MOST_PAGES
     roots = _ROOT(pages.values[::every].astype(np.float64))
     variances, scale = roots.var(axis=0), np.zeros(roots.shape[1])

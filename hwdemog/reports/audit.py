@@ -39,7 +39,9 @@ def audit_tables(audit: Json) -> Iterator[Table]:
 
     found = [[title, item] for key, title in FAULTS.items() for item in audit[key]]
     remarks = {
-        "unmatched_rows": rows_named([Row({}, r["file"], r["row"]) for r in audit["unmatched_rows"]]),
+        "unmatched_rows": rows_named(
+            [Row({}, r["file"], r["row"]) for r in audit["unmatched_rows"]]
+        ),
         "unmatched_files": some(audit["unmatched_files"], 10),
         "mixed_resolutions": " ".join(audit["mixed_resolutions"]),
     }

@@ -1,0 +1,231 @@
+"""Each kernel against a peer or a plain reference, on any size, with bounds checks on."""
+
+from importlib import import_module
+
+import cv2
+import numpy as np
+import pytest
+import references
+from drawn import masks, writing
+from hypothesis import assume, given
+from hypothesis import strategies as st
+from scipy import ndimage
+from skimage.feature import local_binary_pattern
+from skimage.measure import block_reduce
+
+import hwdemog
+from hwdemog import kernels
+from hwdemog.kernels import isa
+from hwdemog.pages import PREPARATIONS
+
+pytestmark = pytest.mark.usefixtures("bounds_checked")
+RULES = st.sampled_from(["griffin", "matlab"])
+
+
+def greys(ink):
+    return ink * np.random.default_rng(0).integers(0, 256, ink.shape, np.uint8)
+
+
+def test_the_checked_build_catches_a_read_past_the_end():
+    ink = kernels.pack(np.ones((4, 4), bool))
+    with pytest.raises(IndexError):
+        isa.native.overlaps(ink.bits, ink.frame, np.zeros(2, np.int64), np.zeros(1, np.int64))
+
+
+@given(masks(), st.sampled_from([1, 1.5, 2, 4, 7, 16]), st.sampled_from([0.1, 1e-3, 1e-4]), RULES)
+def test_obif_labels_match_float64_at_any_size(ink, sigma, epsilon, rule):
+    expected = references.obif_labels(ink, sigma, epsilon, rule)
+    wrong = kernels.obif_labels(ink, sigma, epsilon, rule) != expected
+    assert wrong.sum() <= 2 + 0.002 * np.count_nonzero(expected)
+
+
+@pytest.mark.parametrize("epsilon", [0.1, 0.01, 0.001, 3e-5])
+@pytest.mark.parametrize("sigma", [1, 2, 3, 4, 8, 16])
+def test_obif_labels_match_float64_on_writing(sigma, epsilon):
+    ink = writing(blocks=1)[:, :500] < 140
+    expected = references.obif_labels(ink, sigma, epsilon)
+    assert references.agreement(kernels.obif_labels(ink, sigma, epsilon), expected) >= 0.999
+
+
+def test_obif_labels_match_the_authors_program(real):
+    saved = dict(np.load(real / "reference/obif_matlab.npz"))
+    ink = saved.pop("ink")
+    for setting, expected in saved.items():
+        sigma, epsilon = map(float, setting.removeprefix("sigma").split("_epsilon"))
+        labels = kernels.obif_labels(ink, sigma, epsilon, "matlab")
+        assert references.agreement(labels, expected) >= 0.999
+
+
+@pytest.mark.parametrize("build", [build for build in isa.BUILDS if build != "checked"])
+def test_every_build_gives_identical_results(build, monkeypatch):
+    def everything():
+        page = hwdemog.Page(PREPARATIONS["robust"](writing(blocks=1)).ink)
+        maps = [
+            kernels.obif_labels(page.ink, s, 1e-3, r)
+            for s in (1, 2, 16)
+            for r in ("griffin", "matlab")
+        ]
+        return [*maps, hwdemog.extract(page, ["siddiqi2015", "multiscale", "gabor", "hog", "glcm"])]
+
+    expected = everything()
+    monkeypatch.setattr(isa, "native", import_module(f"hwdemog.kernels._{build}"))
+    for ours, theirs in zip(everything(), expected, strict=True):
+        np.testing.assert_array_equal(ours, theirs)
+
+
+@given(masks())
+def test_label_pairs_are_counted(ink):
+    first, second = greys(ink) % 23, greys(ink[::-1]) % 23
+    expected = np.histogram2d(first.ravel(), second.ravel(), [range(24)] * 2)[0]
+    np.testing.assert_array_equal(kernels.obif_pair_counts(first, second), expected)
+
+
+def assert_contours_equal_opencv(ink):
+    theirs, _ = cv2.findContours(
+        np.pad(ink, 1).view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE
+    )
+    ours = kernels.trace_contours(kernels.pack(ink))
+    assert sorted(c.tolist() for c in ours) == sorted((c[:, 0, ::-1] - 1).tolist() for c in theirs)
+
+
+def assert_lbp_equals_scikit_image(ink):
+    codes = np.full(ink.shape, kernels.LBP_PAPER)
+    codes[ink] = kernels.lbp_codes(kernels.pack(ink))
+    np.testing.assert_array_equal(
+        codes, local_binary_pattern(ink.view(np.uint8), 16, 2, "nri_uniform")
+    )
+
+
+@given(masks())
+def test_contours_equal_opencv(ink):
+    assert_contours_equal_opencv(ink)
+
+
+@given(masks())
+def test_lbp_equals_scikit_image(ink):
+    assert_lbp_equals_scikit_image(ink)
+
+
+@pytest.mark.parametrize("name", ["hhd/pages/0013.jpg", "csafe/pages/w0009_s01_pLND_r01.png"])
+def test_contours_and_lbp_equal_their_peers_on_real_pages(real, name):
+    ink = hwdemog.read_page(real / "data" / name, "paper").ink
+    assert_contours_equal_opencv(ink)
+    assert_lbp_equals_scikit_image(ink)
+
+
+@given(masks(60), st.sampled_from([0, 1, 2, 5]))
+def test_each_polygon_side_passes_the_area_test_and_could_go_no_further(ink, tolerance):
+    contours = kernels.trace_contours(kernels.pack(ink))
+    for contour, polygon in zip(contours, kernels.polygonize(contours, tolerance), strict=True):
+        closed, corners, start = np.vstack([contour, contour[:1]]), [], 0
+        while start < len(contour):
+            corners.append(closed[start].tolist())
+            y, x = (closed[start:] - closed[start]).T.astype(int)
+            twice_area, length = np.cumsum(x[:-1] * y[1:] - y[:-1] * x[1:]), x**2 + y**2
+            fails = (twice_area**2 > tolerance**2 * length[1:]) | (np.diff(length) < 0)
+            start += np.append(fails, True).argmax()
+        assert polygon.tolist() == corners
+
+
+@given(masks(60), st.integers(1, 9), st.integers(1, 3))
+def test_hinges_match_numpy(ink, length, legs):
+    page = hwdemog.Page.from_ink(ink)
+    ours = hwdemog.extract(page, f"hinge:length={length},directions=8,legs={legs}")[0]
+    np.testing.assert_allclose(
+        ours, references.hinge(hwdemog.imaging.contours(page), length, 8, legs)
+    )
+
+
+@given(masks(), st.integers(-32, 32), st.integers(-32, 32))
+def test_overlaps_are_the_autocorrelation(ink, down, right):
+    padded = np.pad(ink, 32)
+    expected = (padded & np.roll(padded, (down, right), (0, 1))).sum()
+    assert kernels.overlaps(kernels.pack(ink), [(down, right)]) == [expected]
+
+
+@given(masks())
+def test_boxes_and_sandboxes_are_counted(ink):
+    assume(ink.any())
+    bitmap = kernels.pack(ink)
+    assert kernels.box_counts(bitmap).tolist() == [
+        references.box_count(ink, s) for s in kernels.BOX_SIZES
+    ]
+    for radius in (0, 3, 32):
+        masses = ndimage.uniform_filter(1.0 * ink, 2 * radius + 1, mode="constant")[ink]
+        ours = kernels.sandbox_masses(bitmap, [radius], ink.size)[:, 0]
+        np.testing.assert_allclose(ours, masses * (2 * radius + 1) ** 2)
+
+
+@given(masks())
+def test_patterns_are_counted(ink):
+    codes = ndimage.correlate(
+        np.pad(ink, 1).astype(int), 2 ** np.arange(9).reshape(3, 3), mode="constant"
+    )
+    expected = np.bincount(codes.ravel(), minlength=512)
+    np.testing.assert_array_equal(kernels.pattern_counts(kernels.pack(ink))[1:], expected[1:])
+
+
+@given(masks(), st.sampled_from([4, 8, 22, 64]))
+def test_gabor_moments_match_a_full_convolution(ink, wavelength):
+    assume(ink.any())
+    ours = kernels.gabor_moments(kernels.pack(ink), wavelength)
+    np.testing.assert_allclose(ours, references.gabor_moments(ink, wavelength), 2e-3, 1e-6)
+
+
+@given(masks())
+def test_components_equal_scipy(ink):
+    runs = kernels.find_runs(kernels.pack(ink))
+    parts = kernels.connect_runs(runs)
+    labels, _ = ndimage.label(ink, np.ones((3, 3)))
+    boxes = [(y.start, x.start, y.stop, x.stop) for y, x in ndimage.find_objects(labels)]
+    assert list(zip(parts.top, parts.left, parts.bottom, parts.right, strict=True)) == boxes
+    assert parts.area.tolist() == np.bincount(labels.ravel())[1:].tolist()
+
+    image = greys(ink)
+    assert kernels.run_peaks(image, runs).tolist() == [image[y, a:b].max() for y, a, b in runs]
+    kernels.erase_runs(image, runs)
+    assert not image.any()
+
+
+@given(masks(), st.sampled_from([2, 10, 70]))
+def test_strips_that_overlap_by_half_see_all_ink_twice(ink, width):
+    heights, amounts = kernels.strip_bands(kernels.pack(ink), width).T
+    assert amounts.sum() == 2 * ink.sum()
+    assert (heights <= amounts).all()
+
+
+@given(masks(), st.integers(1, 9), st.booleans())
+def test_grey_kernels_match_numpy(ink, cell, invert):
+    grey = greys(ink)
+    np.testing.assert_array_equal(
+        kernels.histogram(grey, cell), np.bincount(grey[::cell].ravel(), minlength=256)
+    )
+    lows, highs = kernels.pool_extremes(grey, cell)
+    np.testing.assert_array_equal(lows, block_reduce(grey, cell, np.min, 255))
+    np.testing.assert_array_equal(highs, block_reduce(grey, cell, np.max, 0))
+
+    paper = np.kron(highs, np.ones((cell, cell)))[: grey.shape[0], : grey.shape[1]]
+    expected = 255 * (paper - (255 - grey if invert else grey)).clip(0) / paper.clip(1)
+    np.testing.assert_allclose(
+        kernels.darkness(grey, highs, cell, invert=invert), expected, atol=1.01
+    )
+
+
+@given(masks(60), st.sampled_from([0.2, 0.6, 1, 1.3, 3]))
+def test_resampling_keeps_the_amount_and_the_place_of_ink(ink, scale):
+    assume(ink.mean() > 0.05)
+    rim = 30
+    box = (-rim, -rim, ink.shape[0] + rim, ink.shape[1] + rim)
+    scaled = kernels.resample(ink * np.uint8(255), box, scale, 0.9)
+    assume(scaled.max() > 100)
+    assert scaled.sum() / 255 / scale**2 == pytest.approx(ink.sum(), rel=0.15)
+    centre = (np.array(ndimage.center_of_mass(scaled)) + 0.5) / scale - 0.5 - rim
+    np.testing.assert_allclose(centre, ndimage.center_of_mass(ink), atol=0.6 / min(scale, 1))
+
+
+def test_a_mask_from_pillow_works_although_its_true_is_255():
+    ink = writing(blocks=1) < 140
+    odd = (ink * np.uint8(255)).view(bool)
+    np.testing.assert_array_equal(
+        kernels.obif_labels(odd, 2, 0.01), kernels.obif_labels(ink, 2, 0.01)
+    )

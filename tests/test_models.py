@@ -1,0 +1,201 @@
+"""Training, model files and predictions."""
+
+import io
+import json
+import pickle
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+from drawn import noisy, writing
+from PIL import Image
+from scipy import ndimage
+from sklearn.naive_bayes import GaussianNB
+
+import hwdemog
+from hwdemog import HwdemogError
+from hwdemog.data import load_data
+from hwdemog.models import starter_models
+from hwdemog_plugins.features import contour
+
+FIXTURE = Path(__file__).parent / "fixtures/v1.model"
+
+
+@pytest.fixture(scope="module")
+def saved(folder, tmp_path_factory):
+    path = tmp_path_factory.mktemp("model") / "gender.model"
+    hwdemog.train(data=folder, out=path)
+    return path
+
+
+@pytest.fixture
+def scans(tmp_path):
+    """Two new pages by a man."""
+    paths = [tmp_path / "one.png", tmp_path / "two.png"]
+    for seed, path in enumerate(paths):
+        Image.fromarray(writing(900 + seed, slant=0.3)).save(path)
+    return paths
+
+
+def edited(path, out, change):
+    with zipfile.ZipFile(path) as old, zipfile.ZipFile(out, "w") as new:
+        members = {name: old.read(name) for name in old.namelist()}
+        document = json.loads(members["model.json"])
+        change(document, members)
+        for name, content in (members | {"model.json": json.dumps(document)}).items():
+            new.writestr(name, content)
+    return out
+
+
+@pytest.mark.parametrize("classifier", ["svm", "svm_poly", "ann:hidden=4", "logistic", "ridge"])
+def test_a_saved_model_predicts_exactly_what_the_fitted_one_did(
+    tmp_path, folder, scans, classifier
+):
+    model = hwdemog.train("hog", data=folder, classifier=classifier, out=tmp_path / "m")
+    verdicts = model.predict(scans)
+    assert [verdict.label for verdict in verdicts] == ["male", "male"]
+    assert hwdemog.load_model(tmp_path / "m").predict(scans) == verdicts
+
+
+def test_the_prior_moves_probabilities_and_not_the_likelihood_ratio(saved, scans):
+    (even,), (skewed,) = (hwdemog.predict(scans[0], saved, prior=p) for p in (None, {"Male": 0.3}))
+    assert even.likelihood_ratio == pytest.approx(skewed.likelihood_ratio)
+    assert 1 < even.likelihood_ratio <= 15 + 1e-9  # There are 15 writers of each class.
+    odds = skewed.probabilities["male"] / skewed.probabilities["female"]
+    assert odds == pytest.approx(even.likelihood_ratio * 3 / 7)
+    assert "prior outweighs" in hwdemog.predict(scans[0], saved, prior={"male": 0.001})[0].strength
+    for prior, message in [({"mle": 0.5}, "Did you mean male"), ({"male": 1.2}, "add up to 1")]:
+        with pytest.raises(HwdemogError, match=message):
+            hwdemog.predict(scans, saved, prior=prior)
+
+
+def test_one_writers_pages_are_not_independent_evidence(folder, scans):
+    model = hwdemog.train("box_dimension", data=folder, target="age")
+    (once,), (thrice,) = (model.predict([scans[0]] * n, same_writer=True) for n in (1, 3))
+    assert len(once.probabilities) == 3
+    assert thrice.probabilities == pytest.approx(once.probabilities)
+
+
+def test_starter_models_abstain_on_what_is_not_enough_writing(tmp_path, cli, cache):
+    rng = np.random.default_rng(0)
+    clouds = sum(ndimage.gaussian_filter(rng.normal(size=(900, 1200)), s) * s for s in (2, 6, 30))
+    images = {
+        "blank": noisy(np.full((900, 1200), 240), 3),
+        "noise": rng.integers(0, 256, (900, 1200), np.uint8),
+        "speckle": (rng.random((900, 1200)) > 0.1) * np.uint8(255),
+        "photo": noisy(128 + 80 * clouds, 1),
+        "word": writing()[30:140, 40:300],
+    }
+    for name, grey in images.items():
+        Image.fromarray(grey).save(tmp_path / f"{name}.png")
+    verdicts = json.loads(cli("predict", tmp_path, "--json").stdout)
+    assert len(verdicts) == len(images) * len(starter_models())
+    for verdict in verdicts:
+        assert verdict["reason"]
+        assert verdict["label"] is verdict["probabilities"] is verdict["likelihood_ratio"] is None
+    assert "Too little writing" in verdicts[-1]["reason"]
+    assert not cache.exists()
+
+
+def test_starter_models_clear_chance_and_hold_no_page():
+    assert [model.target for model in starter_models()] == ["gender", "age:split=40"]
+    for model in starter_models():
+        scores = model.card["validation"]["per_page"]
+        assert scores["auc"]["low"] > 0.5
+        assert scores["balanced_log_loss"]["value"] < np.log(2)
+        assert [type(step).__name__ for step in model.scorer.steps] == [
+            "ElementWise",
+            "Affine",
+            "Affine",
+        ]
+        assert "CSAFE" in model.card["data"]["credit"]
+        assert ".png" not in json.dumps(model.card)
+
+
+def test_starter_models_answer_on_real_english_pages_from_elsewhere(real):
+    assert all(verdict.label for verdict in hwdemog.predict(real / "data/quwi/images"))
+
+
+def test_predict_writes_a_table_or_csv_and_names_unreadable_files(saved, scans, cli):
+    assert "identifies no one" in cli("predict", *scans, "--model", saved).stdout
+    result = cli("predict", scans[0], "gone.png", "--model", saved, "--csv", status=1)
+    assert [line.split(",")[2] for line in result.stdout.splitlines()] == ["label", "male", ""]
+    assert "gone.png: No such file" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("command", "heavy"), [("--help", "numpy"), ("list", "sklearn"), ("predict", "scipy")]
+)
+def test_quick_commands_do_not_import_heavy_libraries(scans, command, heavy):
+    arguments = [command, scans[0]] if command == "predict" else [command]
+    result = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "hwdemog", *arguments],
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    assert " click\n" in result.stderr
+    assert heavy not in result.stderr
+
+
+def test_damaged_foreign_and_newer_files_are_refused(tmp_path, saved):
+    content = saved.read_bytes()
+    middle = len(content) // 2
+    for bad in (
+        b"",
+        content[:middle],
+        content[:middle] + bytes(64) + content[middle + 64 :],
+        pickle.dumps({}),
+    ):
+        (tmp_path / "bad").write_bytes(bad)
+        with pytest.raises(HwdemogError, match="damaged, or is not a hwdemog model"):
+            hwdemog.load_model(tmp_path / "bad")
+    with pytest.raises(HwdemogError, match="version 2 is newer"):
+        hwdemog.load_model(edited(saved, tmp_path / "new", lambda d, _: d.update(version=2)))
+    with pytest.raises(HwdemogError, match="no longer gives the answer"):
+        hwdemog.load_model(edited(saved, tmp_path / "cut", lambda d, _: d["steps"].pop(0)))
+
+
+def test_a_pickled_array_inside_a_model_is_never_opened(tmp_path, saved):
+    class Trap:
+        def __reduce__(self):
+            return Path.touch, (tmp_path / "sprung",)
+
+    np.save(buffer := io.BytesIO(), np.array([Trap()]), allow_pickle=True)
+    with pytest.raises(HwdemogError, match="damaged"):
+        hwdemog.load_model(
+            edited(saved, tmp_path / "m", lambda _, m: m.update({"0.npy": buffer.getvalue()}))
+        )
+    assert not (tmp_path / "sprung").exists()
+
+
+def test_a_changed_descriptor_is_an_error(saved, monkeypatch):
+    monkeypatch.setattr(contour, "normalized", lambda counts: counts.ravel() / (counts.sum() + 9))
+    with pytest.raises(HwdemogError, match=r"feature multiscale .* has changed"):
+        hwdemog.load_model(saved)
+
+
+def test_a_plugins_estimator_loads_only_with_trust(tmp_path, folder, scans):
+    model = hwdemog.train(
+        "hog", data=folder, classifier=lambda task: GaussianNB(), out=tmp_path / "m"
+    )
+    with pytest.raises(HwdemogError, match="--trust"):
+        hwdemog.load_model(tmp_path / "m")
+    assert hwdemog.predict(scans, tmp_path / "m", trust=True) == model.predict(scans)
+
+
+def test_the_version_1_model_opens_and_says_that_it_is_synthetic(tmp_path, cli):
+    samples = load_data("demo:writers=6,seed=1").samples
+    verdicts = hwdemog.predict([sample.source for sample in samples], FIXTURE)
+    assert (
+        np.mean([v.label == s.fields["gender"] for v, s in zip(verdicts, samples, strict=True)])
+        > 0.5
+    )
+    Image.fromarray(samples[0].draw()).save(tmp_path / "page.png")
+    assert (
+        "synthetic"
+        in cli("predict", tmp_path / "page.png", "--model", FIXTURE).stdout.splitlines()[0]
+    )

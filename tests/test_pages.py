@@ -1,0 +1,230 @@
+"""The files that people bring, and the right result for each."""
+
+import struct
+import subprocess
+import sys
+import zlib
+
+import numpy as np
+import pillow_heif
+import pypdfium2
+import pytest
+from drawn import CONDITIONS, noisy, prepared, resized, root_columns, ruled, writing
+from PIL import Image
+from scipy import ndimage
+from skimage.filters import threshold_otsu
+
+import hwdemog
+from hwdemog import HwdemogError, PageError, read_page
+from hwdemog.pages import PREPARATIONS, find_files, find_pages
+
+GREY = writing()
+IMAGE = Image.fromarray(GREY)
+BLANK = Image.new("L", IMAGE.size, 250)
+BILEVEL = IMAGE.point(lambda value: 255 * (value > 140)).convert("1")
+
+
+def turned(path):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    IMAGE.transpose(Image.Transpose.ROTATE_90).save(path, exif=exif, quality=98)
+
+
+def transparent(path):
+    Image.merge("LA", [Image.new("L", IMAGE.size), Image.fromarray(255 - GREY)]).convert(
+        "RGBA"
+    ).save(path)
+
+
+def heic(path):
+    pillow_heif.from_pillow(IMAGE.convert("RGB")).save(path, quality=95)
+
+
+def turned_pdf(path):
+    IMAGE.transpose(Image.Transpose.ROTATE_90).save(path, quality=98)
+    with pypdfium2.PdfDocument(path.read_bytes()) as document:
+        document[0].set_rotation(90)
+        document.save(path)
+
+
+FORMS = {
+    "16.png": lambda p: Image.fromarray(GREY.astype(np.uint16) * 257).save(p),
+    "12.tif": lambda p: Image.fromarray(GREY.astype(np.uint16) * 16).save(p),
+    "float.tif": lambda p: Image.fromarray(GREY / np.float32(255)).save(p),
+    "palette.png": lambda p: IMAGE.convert("RGB").quantize().save(p),
+    "cmyk.tif": lambda p: IMAGE.convert("CMYK").save(p),
+    "cmyk.jpg": lambda p: IMAGE.convert("CMYK").save(p, quality=98),
+    "blue.png": lambda p: Image.merge("RGB", [IMAGE, IMAGE, BLANK]).save(p),
+    "CAPITALS.JPG": lambda p: IMAGE.save(p, quality=98),
+    "page.bmp": IMAGE.save,
+    "page.webp": lambda p: IMAGE.save(p, lossless=True),
+    "page.heic": heic,
+    "page.pdf": lambda p: IMAGE.save(p, resolution=50, quality=98),
+    "false dpi.png": lambda p: IMAGE.save(p, dpi=(72, 72)),
+    "transparent.png": transparent,
+    "turned.jpg": turned,
+    "turned.pdf": turned_pdf,
+    "כתב خط.png": IMAGE.save,
+}
+
+
+@pytest.mark.parametrize("name", FORMS)
+def test_every_form_gives_the_ink_of_the_grey_copy(tmp_path, name):
+    FORMS[name](tmp_path / name)
+    ink, expected = read_page(tmp_path / name, "paper").ink, PREPARATIONS["paper"](GREY).ink
+    assert (ink != expected).sum() < 0.03 * expected.sum()
+    assert [source.path for source in find_pages([tmp_path])] == [str(tmp_path / name)]
+
+
+@pytest.mark.parametrize("white_is_zero", [False, True])
+def test_group_4_tiff_gives_the_same_ink_with_either_tag(tmp_path, white_is_zero):
+    BILEVEL.save(tmp_path / "a.tif", compression="group4", tiffinfo={262: 1 - white_is_zero})
+    np.testing.assert_array_equal(read_page(tmp_path / "a.tif", "paper").ink, GREY <= 140)
+
+
+def test_the_paper_preparation_is_otsus_threshold():
+    grey = noisy(GREY, 12)
+    np.testing.assert_array_equal(PREPARATIONS["paper"](grey).ink, grey <= threshold_otsu(grey))
+
+
+@pytest.mark.parametrize("condition", CONDITIONS)
+def test_conditions_move_a_descriptor_less_than_half_as_far_as_another_page_does(condition):
+    first, second = writing(0, blocks=3), writing(1, slant=0.2, blocks=3)
+    original = root_columns(first)
+    moved = np.linalg.norm(root_columns(CONDITIONS[condition](first)) - original)
+    assert moved <= 0.5 * np.linalg.norm(root_columns(second) - original)
+
+
+@pytest.mark.parametrize("writer", ["w0031", "w0420"])
+def test_conditions_move_a_real_pages_descriptor_as_little(real, writer):
+    first, second = (
+        each.grey() for each in find_pages(sorted(real.glob(f"data/csafe/*/{writer}*")))
+    )
+    original = root_columns(first)
+    limit = 0.5 * np.linalg.norm(root_columns(second) - original)
+    moved = {
+        name: np.linalg.norm(root_columns(f(first)) - original) for name, f in CONDITIONS.items()
+    }
+    assert not {name for name, distance in moved.items() if distance > limit}
+
+
+def test_strokes_that_cross_a_rule_stay_whole():
+    def parts(grey):
+        return ndimage.label(prepared(grey).ink, np.ones((3, 3)))[1]
+
+    assert parts(ruled(GREY, 0, width=3)) == pytest.approx(parts(GREY), rel=0.1)
+
+
+def test_writing_size_holds_for_print_cursive_arabic_and_one_line():
+    pages = [writing(joins=0), writing(joins=1), writing(arabic=True, joins=1), writing()[:145]]
+    scales = [PREPARATIONS["robust"](grey).scale for grey in pages]
+    assert max(scales) / min(scales) < 1.2
+    assert PREPARATIONS["robust"](resized(pages[0], 3)).scale == pytest.approx(scales[0] / 3, 0.03)
+
+
+def test_real_photos_keep_only_their_writing(real):
+    for path in sorted(real.glob("data/unlabelled/*.jpg")):
+        grey = find_pages([path])[0].grey()
+        ink, (top, _), scale = PREPARATIONS["robust"](grey)
+        assert top + len(ink) / scale < 0.5 * len(grey)  # Shadows and desks are all lower down.
+        assert 0.02 < ink.mean() < 0.1
+
+
+@pytest.mark.parametrize("prepare", PREPARATIONS)
+@pytest.mark.parametrize("deviation", [0, 3, 8])
+def test_a_blank_page_has_no_writing(tmp_path, prepare, deviation):
+    Image.fromarray(noisy(np.full((600, 800), 230), deviation)).save(tmp_path / "blank.png")
+    with pytest.raises(PageError, match=r"blank\.png: No writing found"):
+        read_page(tmp_path / "blank.png", prepare)
+
+
+@pytest.mark.parametrize(
+    "condition", ["ruled", "squared", "hard shadow", "black bed", "margins and specks"]
+)
+def test_blank_paper_has_no_writing_in_any_condition(condition):
+    with pytest.raises(PageError, match="No writing found"):
+        prepared(CONDITIONS[condition](np.asarray(BLANK)))
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (1, 300), (300, 1), (3, 5), (20, 20), (40, 700)])
+def test_tiny_images_give_ink_or_a_page_error(shape):
+    for grey in (noisy(np.full(shape, 128), 90), GREY[90:, 70:][: shape[0], : shape[1]]):
+        try:
+            assert prepared(grey).ink.any()
+        except PageError as error:
+            assert "No writing" in str(error)
+
+
+@pytest.mark.parametrize("name", ["three.tif", "three.pdf"])
+def test_every_page_of_a_file_is_accounted_for(tmp_path, cli, name):
+    IMAGE.save(tmp_path / name, save_all=True, append_images=[BLANK, Image.fromarray(writing(1))])
+    out = tmp_path / "out.npz"
+    result = cli("extract", tmp_path / name, "--feature", "hog", "--out", out, status=1)
+    assert [path[-2:] for path in np.load(out)["paths"]] == ["#1", "#3"]
+    assert f"{name}#2: No writing found" in result.stderr
+    with pytest.raises(HwdemogError, match="page from 1 to 3"):
+        read_page(tmp_path / name)
+
+
+def test_a_pdf_of_pen_strokes_is_rendered(tmp_path):
+    from matplotlib.figure import Figure
+
+    figure, t = Figure((4, 2)), np.linspace(0, 40, 900)
+    figure.add_axes((0, 0, 1, 1), frameon=False, xticks=[], yticks=[]).plot(
+        t + 2 * np.sin(t), np.cos(t), "k"
+    )
+    figure.savefig(tmp_path / "pen.pdf")
+    assert read_page(tmp_path / "pen.pdf", "paper").ink.shape == (600, 1200)
+
+
+def test_a_batch_names_each_bad_file_and_keeps_the_rest(tmp_path, cli):
+    IMAGE.save(tmp_path / "m.png")
+    (tmp_path / "a empty.png").touch()
+    (tmp_path / "b text.jpg").write_text("not an image")
+    (tmp_path / "y cut.png").write_bytes((tmp_path / "m.png").read_bytes()[:3000])
+    (tmp_path / "z bad.pdf").write_text("%PDF-1.4 and no more")
+    result = cli("extract", tmp_path, "--feature", "hog", "--out", tmp_path / "o.npz", status=1)
+    assert np.load(tmp_path / "o.npz")["paths"].tolist() == [str(tmp_path / "m.png")]
+    for message in (
+        "a empty.png: The file is empty",
+        "b text.jpg: Not an image",
+        "y cut.png: Cannot be read",
+        "z bad.pdf: Cannot be read",
+    ):
+        assert message in result.stderr
+    assert np.isnan(hwdemog.extract(tmp_path, "hog", on_error="nan")[:, 0]).tolist() == [
+        1,
+        1,
+        0,
+        1,
+        1,
+    ]
+    with pytest.raises(PageError, match="4 of 5 pages"):
+        hwdemog.extract(tmp_path, "hog")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="The memory cap is Linux's.")
+@pytest.mark.parametrize("side", [15_000, 60_000])
+def test_an_oversized_image_is_refused_from_its_header(tmp_path, side):
+    IMAGE.save(path := tmp_path / "huge.png")
+    content = bytearray(path.read_bytes())
+    content[16:24] = struct.pack(">II", side, side)
+    content[29:33] = struct.pack(">I", zlib.crc32(content[12:29]))
+    path.write_bytes(content)
+    command = f"ulimit -v 2097152; '{sys.executable}' -m hwdemog extract huge.png --feature hog --out o.csv"
+    result = subprocess.run(command, shell=True, cwd=tmp_path, capture_output=True, text=True)
+    assert result.returncode == 2
+    assert result.stderr.startswith("Error:")
+    assert "limit of 200 Mpx" in result.stderr
+
+
+def test_system_litter_is_ignored_and_numbers_sort_naturally(tmp_path):
+    for name in ("p10.png", "p2.PNG", "._p2.png", "Thumbs.db", "__MACOSX/p3.png", ".git/p4.png"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    assert [path.name for path in find_files(tmp_path)] == ["p2.PNG", "p10.png"]
+
+
+def test_a_grey_image_is_not_taken_for_a_mask():
+    with pytest.raises(HwdemogError, match="must be a mask"):
+        hwdemog.Page.from_ink(GREY)

@@ -1,0 +1,139 @@
+"""The registry, plugin files, and the conformance checks."""
+
+import json
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from sklearn.dummy import DummyClassifier
+
+import hwdemog
+from hwdemog import HwdemogError, Split, registry, testing
+
+
+def built_in(kind):
+    return [each.name for each in registry.registry().of_kind(kind) if each.package == "hwdemog"]
+
+
+def source(body, name="idea"):
+    return f"import hwdemog\ndef {name}(page):\n    return {body}\n@hwdemog.hookimpl\ndef feature():\n    return [{name}]\n"
+
+
+@pytest.mark.parametrize("name", built_in("feature"))
+def test_built_in_features_conform(name):
+    testing.check_feature(name)
+
+
+@pytest.mark.parametrize("name", built_in("classifier"))
+def test_built_in_classifiers_conform(name):
+    testing.check_classifier(name)
+
+
+@pytest.mark.parametrize("name", built_in("protocol"))
+def test_built_in_protocols_conform(name):
+    testing.check_protocol(name)
+
+
+def scribbles(page):
+    page.ink.flags.writeable = True
+    page.ink[:] = False
+    return [1]
+
+
+@pytest.mark.parametrize(
+    ("check", "plugin", "message"),
+    [
+        (testing.check_feature, lambda page: page.ink.sum(axis=0), "no fixed length"),
+        (testing.check_feature, lambda page: [np.nan], "NaN"),
+        (
+            testing.check_feature,
+            lambda page: np.random.default_rng().random(2),
+            "not deterministic",
+        ),
+        (testing.check_feature, lambda page: np.eye(2), "1-D"),
+        (testing.check_feature, scribbles, "changed the page"),
+        (testing.check_classifier, lambda task: DummyClassifier(), "easy task"),
+        (testing.check_protocol, lambda s: [Split("all", s[::2], s[1::2])], "shares writer"),
+        (testing.check_protocol, lambda s: [], "no split"),
+        (
+            lambda target: testing.check_target(target, []),
+            lambda fields: fields["town"],
+            "KeyError",
+        ),
+        (
+            lambda reader: testing.check_dataset(reader, "."),
+            lambda root: [hwdemog.Sample("a", {})],
+            "claimed",
+        ),
+    ],
+)
+def test_the_checks_catch_faulty_plugins(check, plugin, message):
+    plugin.__doc__ = "Faulty."
+    with pytest.raises(AssertionError, match=message):
+        check(plugin)
+
+
+def test_a_full_spec_reads_back_as_the_same_parameters():
+    for kind in ("feature", "classifier", "protocol", "target", "dataset"):
+        for plugin in registry.registry().of_kind(kind):
+            assert registry.resolve(kind, plugin.full_spec).parameters == plugin.parameters
+
+
+def test_editing_a_plugin_file_invalidates_its_cached_features(tmp_path, folder):
+    for value in (1, 2):
+        (tmp_path / "idea.py").write_text(source(f"[{value}]"))
+        hwdemog.load_plugin(tmp_path / "idea.py")
+        assert hwdemog.extract(folder / "pages/01_a.png", "idea").tolist() == [[value]]
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [("1 / 0", "failed: ZeroDivisionError"), ("[float('nan')]", "returned NaN")],
+)
+def test_a_feature_that_fails_is_named_with_the_page(tmp_path, folder, cli, body, message):
+    width = hwdemog.read_page(folder / "pages/02_a.png").ink.sum()
+    (tmp_path / "idea.py").write_text(source(f"{body} if page.ink.sum() == {width} else [1]"))
+    result = cli(
+        "extract",
+        folder,
+        "--feature",
+        "idea",
+        "--plugin",
+        tmp_path / "idea.py",
+        "--out",
+        tmp_path / "o.csv",
+        status=1,
+    )
+    assert f"02_a.png: The feature idea {message}" in result.stderr
+
+
+def test_a_feature_of_varying_length_is_an_error(folder):
+    with pytest.raises(HwdemogError, match="must have one length"):
+        hwdemog.extract(folder, lambda page: page.ink.sum(axis=0))
+
+
+def test_broken_and_clashing_packages_stop_nothing_else(tmp_path, folder):
+    for package, text in {"broken": "import no_such_module", "rival": source("[1]", "hog")}.items():
+        (info := tmp_path / f"{package}-1.dist-info").mkdir()
+        (info / "METADATA").write_text(f"Name: {package}\nVersion: 1\n")
+        (info / "entry_points.txt").write_text(f"[hwdemog]\n{package} = {package}\n")
+        (tmp_path / f"{package}.py").write_text(text)
+
+    def command(*arguments):
+        environment = os.environ | {"PYTHONPATH": str(tmp_path)}
+        return subprocess.run(
+            [sys.executable, "-m", "hwdemog", *arguments],
+            env=environment,
+            capture_output=True,
+            text=True,
+        )
+
+    assert (
+        "no_such_module"
+        in json.loads(command("list", "--json").stdout)["problems"]["broken (broken)"]
+    )
+    extract = ["extract", folder / "pages/01_a.png", "--out", tmp_path / "o.csv", "--feature"]
+    assert "defined by rival and hwdemog" in command(*extract, "hog").stderr
+    assert command(*extract, "lbp").returncode == 0

@@ -66,8 +66,12 @@ def test_a_workbook_gives_the_clean_samples(tmp_path):
         ["p/c.png", 3],
     ]:
         sheet.append(row)
+    sheet.insert_rows(5)
+    sheet["A5"] = "p/a2.png"
+    sheet.merge_cells("B4:B5")
+    sheet.merge_cells("C4:C5")
     book.save(tmp_path / "manifest.xlsx")
-    assert labelled(tmp_path) == EXPECTED
+    assert labelled(tmp_path) == [("p/a2.png", "1", "female"), *EXPECTED]
 
 
 @pytest.mark.parametrize(

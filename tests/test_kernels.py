@@ -47,6 +47,13 @@ def test_obif_labels_match_float64_on_writing(sigma, epsilon):
     assert references.agreement(kernels.obif_labels(ink, sigma, epsilon), expected) >= 0.999
 
 
+@pytest.mark.parametrize("sigma", [1, 2, 4, 16])
+def test_obif_labels_match_float64_inside_a_scanners_black_bed(sigma):
+    ink = np.pad(writing(blocks=1)[:, :300] < 140, 120, constant_values=True)
+    expected = references.obif_labels(ink, sigma, 0.001)
+    assert references.agreement(kernels.obif_labels(ink, sigma, 0.001), expected) >= 0.999
+
+
 def test_obif_labels_match_the_authors_program(real):
     saved = dict(np.load(real / "reference/obif_matlab.npz"))
     ink = saved.pop("ink")
@@ -187,10 +194,10 @@ def test_components_equal_scipy(ink):
     assert not image.any()
 
 
-@given(masks(), st.sampled_from([2, 10, 70]))
-def test_strips_that_overlap_by_half_see_all_ink_twice(ink, width):
+@given(masks(), st.sampled_from([4, 11, 70]))
+def test_overlapping_strips_see_all_ink_four_times(ink, width):
     heights, amounts = kernels.strip_bands(kernels.pack(ink), width).T
-    assert amounts.sum() == 2 * ink.sum()
+    assert amounts.sum() == 4 * ink.sum()
     assert (heights <= amounts).all()
 
 

@@ -23,7 +23,9 @@ NAME = "=1+1 50%_a" + "x" * 120 + ("<b>" if os.name == "posix" else "")
 def out(tmp_path_factory, folder):
     """A run, a study and a model, all with hostile labels and file names."""
     root = tmp_path_factory.mktemp("reports")
-    rows = [row | {"kind": HOSTILE[int(row["writer"]) % 3]} for row in manifest_rows(folder)]
+    rows = [
+        row | {"kind": HOSTILE[(int(row["writer"]) - 1) // 10]} for row in manifest_rows(folder)
+    ]
     rows[0]["path"] = shutil.copy(rows[0]["path"], root / f"{NAME}.png").name
     rows[3]["path"] = f"{NAME} gone.png"
     data = write_rows(root / "manifest.csv", rows)

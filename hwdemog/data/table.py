@@ -99,7 +99,12 @@ def _sheets(path: Path) -> Iterator[_Grid]:
     try:
         with CalamineWorkbook.from_filelike(io.BytesIO(path.read_bytes())) as workbook:
             for name in workbook.sheet_names:
-                rows = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
+                sheet = workbook.get_sheet_by_name(name, load_merged_cells=True)
+                rows = sheet.to_python(skip_empty_area=False)
+                # A merged cell shows its value beside every row that it spans.
+                for (top, left), (bottom, _) in sheet.merged_cell_ranges or []:
+                    for row in rows[top + 1 : bottom + 1]:
+                        row[left : left + 1] = rows[top][left : left + 1]
                 yield [[_text(cell) for cell in row] for row in rows]
     except CalamineError as error:
         raise HwdemogError(f"Cannot read the workbook {path}: {error}.") from None

@@ -21,7 +21,7 @@ def find_confounds(
     from sklearn.ensemble import ExtraTreesClassifier
     from sklearn.linear_model import LogisticRegression
     from sklearn.model_selection import PredefinedSplit, cross_val_predict
-    from sklearn.preprocessing import scale
+    from sklearn.preprocessing import minmax_scale
 
     units = Counter(label for label, _ in {(s.label, s.unit) for s in samples if s.name in cues})
     samples = [s for s in samples if s.name in cues and units[s.label] >= _FOLDS]
@@ -29,7 +29,7 @@ def find_confounds(
     if len(classes := sorted(set(labels))) < 2:
         return
     names = list(cues[samples[0].name])
-    values = scale(np.array([list(cues[sample.name].values()) for sample in samples]).round(6))
+    values = minmax_scale([list(cues[sample.name].values()) for sample in samples], (-3, 3))
     folds = assign_folds(samples, [1] * _FOLDS, seed)
 
     line = LogisticRegression(class_weight="balanced")

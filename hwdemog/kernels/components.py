@@ -59,12 +59,12 @@ def erase_runs(image: ByteArray, runs: IntArray) -> None:
 
 
 def strip_bands(bitmap: Bitmap, width: int) -> IntArray:
-    """The (height, ink) of each band of inked rows, in upright strips that overlap by half."""
-    if width < 2:
-        raise HwdemogError("Strips must be at least 2 pixels wide.")
-    lefts = np.arange(-(width // 2), bitmap.frame["width"], width // 2, dtype=np.int64)
+    """The (height, ink) of each band of inked rows, in upright strips that overlap fourfold."""
+    if width < 4:
+        raise HwdemogError("Strips must be at least 4 pixels wide.")
+    lefts = np.arange(-3 * width, 4 * bitmap.frame["width"], width, dtype=np.int64) // 4
     growing = np.zeros((len(lefts), 2), np.int64)
-    most = min(len(lefts) * (bitmap.frame["height"] // 2 + 1), 3 * bitmap.ink_pixels)
+    most = min(len(lefts) * (bitmap.frame["height"] // 2 + 1), 4 * bitmap.ink_pixels)
     bands = np.empty((most, 2), np.int64)
     return bands[: isa.native.strip_bands(bitmap.bits, bitmap.frame, width, lefts, growing, bands)]
 

@@ -2,7 +2,7 @@
 #   1. smooth down the page, keeping every `step`-th row;
 #   2. filter those rows across, into a ring that stays in the cache;
 #   3. filter the ring down, back to every row, and label the pixels.
-# The passes see ink as 1 and paper as 0, so a block with no ink in reach is skipped.
+# Paper is 1 and ink 0. A block with no ink in reach is flat, and is skipped.
 
 cdef enum:
     SLOPE = 1
@@ -23,13 +23,13 @@ cdef inline void smooth_down(
     cdef float tap = taps[0]
     cdef index i, t
     for i in range(LANES):
-        total[i] = tap * above[i]
+        total[i] = tap * <uint8_t>(1 - above[i])
     for t in range(1, taps.shape[0]):
         above = span(ink, clamp(y - t, 0, ink.shape[0] - 1), x, LANES)
         below = span(ink, clamp(y + t, 0, ink.shape[0] - 1), x, LANES)
         tap = taps[t]
         for i in range(LANES):
-            total[i] += tap * <uint8_t>(above[i] + below[i])
+            total[i] += tap * <uint8_t>(2 - above[i] - below[i])
     memcpy(out, total, sizeof(total))
 
 
@@ -55,18 +55,18 @@ cdef inline void filter_across(
 
 
 cdef inline void filter_down(
-    const float* rows, index oldest, const float* taps, index count, float blank, float* out
+    const float* rows, index oldest, const float* taps, index count, float* out
 ) noexcept nogil:
     cdef float total[LANES]
     cdef const float* row
     cdef float tap
     cdef index i, t
     for i in range(LANES):
-        total[i] = blank
+        total[i] = 0
     for t in range(count):
         row, tap = rows + oldest * SLOT, taps[t]
         for i in range(LANES):
-            total[i] -= tap * row[i]
+            total[i] += tap * row[i]
         oldest = oldest + 1 if oldest + 1 < count else 0
     for i in range(LANES):
         out[i] = total[i]
@@ -101,22 +101,24 @@ cdef inline int classify(
     label = (LIGHT_BLOB if laplacian < 0 else DARK_BLOB) if blob >= line else label + axis
     cdef float best = max(blob, max(line, saddle))
     label = SLOPE + direction if slope_squared >= best * best else label
-    return 0 if flat * fabsf(flat) >= max(slope_squared, best * best) else label
+    return 0 if flat * flat >= max(slope_squared, best * best) else label
 
 
-cdef inline void label_block(
-    const float* rows, index oldest, const float* taps, index count, const float* blank,
-    float epsilon, bint matlab, uint8_t* out,
+cdef inline int label_block(
+    const float* rows, index oldest, const float* taps, index count, float epsilon, bint matlab,
+    uint8_t* out,
 ) noexcept nogil:
+    """Label a row of a block. Returns how many of its pixels lie deep inside solid ink."""
     cdef float r[6][LANES]
     cdef int labels[LANES]
+    cdef int deep = 0
     cdef index i
-    filter_down(rows, oldest, taps, count, blank[0], r[0])
-    filter_down(rows + LANES, oldest, taps, count, 0, r[1])
-    filter_down(rows, oldest, taps + count, count, 0, r[2])
-    filter_down(rows + 2 * LANES, oldest, taps, count, blank[1], r[3])
-    filter_down(rows + LANES, oldest, taps + count, count, 0, r[4])
-    filter_down(rows, oldest, taps + 2 * count, count, blank[1], r[5])
+    filter_down(rows, oldest, taps, count, r[0])
+    filter_down(rows + LANES, oldest, taps, count, r[1])
+    filter_down(rows, oldest, taps + count, count, r[2])
+    filter_down(rows + 2 * LANES, oldest, taps, count, r[3])
+    filter_down(rows + LANES, oldest, taps + count, count, r[4])
+    filter_down(rows, oldest, taps + 2 * count, count, r[5])
     if matlab:  # Tested out here, so that each rule gets a loop without branches.
         for i in range(LANES):
             labels[i] = classify(r[0][i], r[1][i], r[2][i], r[3][i], r[4][i], r[5][i], epsilon, 1)
@@ -125,6 +127,8 @@ cdef inline void label_block(
             labels[i] = classify(r[0][i], r[1][i], r[2][i], r[3][i], r[4][i], r[5][i], epsilon, 0)
     for i in range(LANES):
         out[i] = <uint8_t>labels[i]
+        deep += r[0][i] < <float>0.001
+    return deep
 
 
 cdef inline void note_ink(
@@ -143,7 +147,7 @@ cdef inline void note_ink(
 
 def obif_labels(
     const uint8_t[:, ::1] ink, const float[::1] smooth, const float[:, ::1] across,
-    const float[:, ::1] down, const float[::1] blank, float epsilon, bint matlab,
+    const float[:, ::1] down, const float[:, ::1] blank, float epsilon, bint matlab,
     float[:, ::1] line, float[:, ::1] ring, int64_t[::1] last_ink, int64_t[::1] last_filled,
     uint8_t[:, ::1] labels,
 ):
@@ -151,7 +155,7 @@ def obif_labels(
     cdef index step = down.shape[0], count = down.shape[1] // 3, ahead = count // 2
     cdef index reach = across.shape[0] - 1, depth = smooth.shape[0] - 1
     cdef index first = ahead + 1 - count, seen = first * step - depth
-    cdef index kept, slot, block, x, y, top
+    cdef index kept, slot, block, x, y, top, row, deep = 0, labelled = 0
     cdef float* smoothed = span(line, 0, 0, width + 2 * reach) + reach
     with nogil:
         for kept in range(first, (height - 1) // step + ahead + 1):
@@ -165,7 +169,7 @@ def obif_labels(
                 if last_ink[block] >= y - depth:
                     smooth_down(ink, y, x, smooth, smoothed + x)
                 elif last_filled[block] == kept - 1:
-                    memset(smoothed + x, 0, LANES * sizeof(float))
+                    memcpy(smoothed + x, span(blank, 0, SLOT, LANES), LANES * sizeof(float))
             for x in range(reach):
                 smoothed[-1 - x], smoothed[width + x] = smoothed[0], smoothed[width - 1]
 
@@ -175,15 +179,16 @@ def obif_labels(
                     filter_across(smoothed + x, across, span(ring, block, slot * SLOT, SLOT))
                     last_filled[block] = kept
                 elif last_filled[block] >= kept - count:
-                    memset(span(ring, block, slot * SLOT, SLOT), 0, SLOT * sizeof(float))
+                    memcpy(span(ring, block, slot * SLOT, SLOT), &blank[0, 0], SLOT * sizeof(float))
                 if top >= 0 and last_filled[block] > kept - count:
-                    for y in range(top, min(top + step, height)):
-                        label_block(
+                    for row in range(top, min(top + step, height)):
+                        labelled += LANES
+                        deep += label_block(
                             span(ring, block, 0, count * SLOT), (slot + 1) % count,
-                            span(down, y - top, 0, 3 * count), count, &blank[0], epsilon, matlab,
-                            span(labels, y, x, LANES),
+                            span(down, row - top, 0, 3 * count), count, epsilon, matlab,
+                            span(labels, row, x, LANES),
                         )
-                    y = kept * step
+    return <double>deep / max(labelled, 1)
 
 
 def pair_counts(const uint8_t[:, ::1] first, const uint8_t[:, ::1] second, int64_t[:, ::1] counts):

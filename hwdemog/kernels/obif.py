@@ -20,7 +20,7 @@ class _Filters(NamedTuple):
     smooth: FloatArray  # (taps,), from the centre outward
     across: FloatArray  # (taps, order), from the centre outward
     down: FloatArray  # (step, order * taps): one set for each row from a kept row to the next
-    blank: FloatArray  # s and sxx on blank paper
+    blank: FloatArray  # (1, 4 * LANES): a block of blank paper after filtering across, then before
 
 
 def obif_labels(
@@ -43,17 +43,12 @@ def obif_labels(
     if width < LANES:
         pixels = np.pad(pixels, ((0, 0), (0, LANES - width)), mode="edge")
 
-    # Under a small epsilon the filters' far tails decide labels, so nothing may be approximated.
-    filters = _filters(sigma, exact=sigma < 2 or epsilon < 1e-3)
-    blocks = ceil(pixels.shape[1] / LANES)
-    line = np.zeros((1, pixels.shape[1] + 2 * len(filters.across)), np.float32)
-    ring = aligned_zeros(blocks, filters.down.shape[1] * LANES)
-    last_ink, last_filled = np.full((2, blocks), _LONG_AGO, np.int64)
-    labels = np.zeros_like(pixels)
-    matlab = orientation == "matlab"
-    isa.native.obif_labels(
-        pixels, *filters, epsilon, matlab, line, ring, last_ink, last_filled, labels
-    )
+    # The shortcut is true to about 1e-4 of a filter's peak. That is not enough where the far
+    # tails decide: under a small epsilon, or deep inside a solid area such as a scanner's bed.
+    shortcut = sigma >= 2 and epsilon >= 1e-3
+    labels, deep = _label(pixels, _filters(sigma, shortcut), epsilon, orientation)
+    if shortcut and deep > 1e-4:
+        labels, _ = _label(pixels, _filters(sigma, False), epsilon, orientation)
     return labels[:, :width]
 
 
@@ -66,6 +61,21 @@ def obif_pair_counts(first: ByteArray, second: ByteArray) -> IntArray:
     return counts.sum(axis=1).reshape(32, 32)[:OBIF_LABELS, :OBIF_LABELS]
 
 
+def _label(
+    pixels: ByteArray, filters: _Filters, epsilon: float, orientation: Orientation
+) -> tuple[ByteArray, float]:
+    """The labels, and the share of those near ink that lie deep inside it."""
+    blocks, slots = ceil(pixels.shape[1] / LANES), filters.down.shape[1] // 3
+    line = np.full((1, pixels.shape[1] + 2 * len(filters.across)), filters.blank[0, -1])
+    ring = aligned_zeros(blocks, slots * 3 * LANES)
+    ring.reshape(-1, 3 * LANES)[:] = filters.blank[:, : 3 * LANES]
+    last_ink, last_filled = np.full((2, blocks), _LONG_AGO, np.int64)
+    labels, matlab = np.zeros(pixels.shape, np.uint8), orientation == "matlab"
+    return labels, isa.native.obif_labels(
+        pixels, *filters, epsilon, matlab, line, ring, last_ink, last_filled, labels
+    )
+
+
 def _derivatives(t: IntArray, sigma: float) -> FloatArray:
     """The scale-normalised Gaussian derivatives of order 0, 1 and 2 at offsets `t`."""
     radius = ceil(5 * sigma)  # At 4 sigma the truncated kernel no longer labels blank paper flat.
@@ -76,12 +86,12 @@ def _derivatives(t: IntArray, sigma: float) -> FloatArray:
 
 
 @lru_cache(maxsize=64)
-def _filters(sigma: float, *, exact: bool) -> _Filters:
+def _filters(sigma: float, shortcut: bool) -> _Filters:
     radius = ceil(5 * sigma)
     kernels = _derivatives(np.arange(-radius, radius + 1), sigma)
-    smooth, down = (np.ones(1), kernels[:, ::-1].reshape(1, -1)) if exact else _two_stages(sigma)
-    sums = kernels.sum(axis=1)
-    parts = smooth, kernels[:, radius:].T, down, sums[0] * sums[::2]
+    smooth, down = _two_stages(sigma) if shortcut else (np.ones(1), kernels[:, ::-1].reshape(1, -1))
+    blank = np.append(kernels.sum(axis=1), 1).repeat(LANES)[None]
+    parts = smooth, kernels[:, radius:].T, down, blank
     return _Filters(*(np.ascontiguousarray(part, np.float32) for part in parts))
 
 
@@ -98,6 +108,7 @@ def _two_stages(sigma: float, taps: int = 10) -> tuple[FloatArray, FloatArray]:
     basis = _derivatives(t[:, None] - kept_rows, inner)[0]
     wanted = _derivatives(np.arange(step)[:, None] - t, sigma)
     weights = np.linalg.lstsq(basis, wanted.transpose(2, 1, 0).reshape(len(t), -1))[0]
+    weights += (wanted.sum(axis=2).T.ravel() - weights.sum(axis=0)) / taps  # Exact on blank paper.
     # Rounding hides the last digits, in which linear algebra libraries differ.
-    down = weights.T.reshape(step, -1).round(7)
+    down = weights.T.reshape(step, -1).round(8)
     return _derivatives(np.arange(ceil(5 * inner) + 1), inner)[0], down

@@ -58,7 +58,8 @@ def keep_writing(darkness: ByteArray, threshold: int) -> Writing:
     _insist(keep.any())
     kept = np.flatnonzero(keep[parts.labels])
     keep[parts.labels[kept[~_in_company(runs.take(kept, axis=0), rough)]]] = False
-    _insist(keep.any())
+    # A lone sliver, such as the corner of a shadow, crosses each row only once.
+    _insist(parts.runs[keep].sum() > 1.2 * parts.height[keep].max(initial=0))
     kernels.erase_runs(darkness, runs[~keep[parts.labels]])
 
     top, left = int(parts.top[keep].min()), int(parts.left[keep].min())
@@ -76,7 +77,7 @@ def writing_size(ink: kernels.Bitmap, guess: float) -> float:
     """
     size = guess
     for _ in range(4):
-        heights, weights = kernels.strip_bands(ink, max(round(_SLIT * size), 2)).T
+        heights, weights = kernels.strip_bands(ink, max(round(_SLIT * size), 4)).T
         _insist(len(heights))
         # The lowest bands are dots and scraps; the highest are lines that touch.
         order = np.argsort(heights)

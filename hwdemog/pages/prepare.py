@@ -17,7 +17,7 @@ from hwdemog.pages.source import Source, pages_of
 
 WRITING_SIZE = 48.0  # Everyday writing at 300 dpi.
 MARGIN = 80  # Five sigmas of the coarsest oBIF filter in the 2018 paper.
-_BLUR = 0.9  # Pixels. Fine scans are softened to what a coarse one can show.
+_BLUR = 1.1  # Pixels. Fine scans are softened to what a coarse one can show.
 
 
 class Prepared(NamedTuple):

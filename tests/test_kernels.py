@@ -207,6 +207,10 @@ def test_grey_kernels_match_numpy(ink, cell, invert):
     np.testing.assert_array_equal(
         kernels.histogram(grey, cell), np.bincount(grey[::cell].ravel(), minlength=256)
     )
+    np.testing.assert_array_equal(kernels.dilate(grey, cell), ndimage.maximum_filter(grey, 2 * cell + 1))
+    packed, above = kernels.pack(grey, 99), np.pad(grey > 99, 1).astype(int)
+    runs = [(np.diff(above, axis=axis) == 1).sum() for axis in (1, 0)]
+    assert [packed.ink_pixels, packed.runs_across, packed.runs_down] == [above.sum(), *runs]
     lows, highs = kernels.pool_extremes(grey, cell)
     np.testing.assert_array_equal(lows, block_reduce(grey, cell, np.min, 255))
     np.testing.assert_array_equal(highs, block_reduce(grey, cell, np.max, 0))

@@ -5,7 +5,7 @@ from hashlib import sha256
 
 import numpy as np
 
-from hwdemog import imaging, kernels
+from hwdemog import imaging
 from hwdemog.arrays import FloatArray
 from hwdemog.errors import HwdemogError, PageError
 from hwdemog.pages import PREPARATIONS, Page, Source
@@ -46,13 +46,13 @@ def apply_feature(feature: Plugin, page: Page) -> Blocks:
 def vitals(page: Page) -> Blocks:
     """What the framework itself needs to know about every page."""
     ink = imaging.bitmap(page)
-    runs = ink.ink_pixels - kernels.overlaps(ink, [(0, 1), (1, 0)])
+    runs = ink.runs_across + ink.runs_down
     area = max(ink.frame["height"] * ink.frame["width"], 1)
     digest = np.frombuffer(sha256(ink.bits.data).digest(), np.uint32, 2)
     return {
         "fingerprint": digest.astype(np.float64),
-        "outline": np.array([runs.sum()]),  # Grows with the length of the pen's path.
-        "texture": np.array([2 * ink.ink_pixels / max(runs.sum(), 1), ink.ink_pixels / area]),
+        "outline": np.array([runs]),  # Grows with the length of the pen's path.
+        "texture": np.array([2 * ink.ink_pixels / max(runs, 1), ink.ink_pixels / area]),
     }
 
 

@@ -11,7 +11,7 @@ from hwdemog.kernels.components import (
 )
 from hwdemog.kernels.contours import Curves, leg_counts, polygonize, trace_contours
 from hwdemog.kernels.gabor import gabor_moments
-from hwdemog.kernels.grey import darkness, histogram, pool_extremes, resample
+from hwdemog.kernels.grey import darkness, dilate, histogram, pool_extremes, resample
 from hwdemog.kernels.isa import INSTRUCTION_SET
 from hwdemog.kernels.obif import OBIF_LABELS, Orientation, obif_labels, obif_pair_counts
 from hwdemog.kernels.texture import (
@@ -37,6 +37,7 @@ __all__ = [
     "box_counts",
     "connect_runs",
     "darkness",
+    "dilate",
     "erase_runs",
     "find_runs",
     "gabor_moments",

@@ -9,6 +9,7 @@ ctypedef Py_ssize_t index
 
 ctypedef fused item:
     uint8_t
+    uint16_t
     float
 
 cdef enum:

@@ -48,6 +48,49 @@ cdef inline uint32_t neighbourhood(
     )
 
 
+cdef inline uint64_t gather_bits(const uint8_t* pixels, uint8_t level) noexcept nogil:
+    """One bit for each of LANES pixels: whether it is above the level."""
+    cdef uint8_t flags[LANES]
+    cdef uint64_t eight, word = 0
+    cdef index i
+    for i in range(LANES):
+        flags[i] = pixels[i] > level
+    for i in range(8):
+        memcpy(&eight, flags + 8 * i, 8)
+        word |= (eight * 0x0102040810204080ULL >> 56) << 8 * i  # Slides bit 0 of each byte together.
+    return word
+
+
+def pack(
+    const uint8_t[:, ::1] image, uint8_t level, index margin, uint64_t[:, ::1] words,
+    uint64_t[::1] columns,
+):
+    cdef index width = image.shape[1], y, x, i, top = 0, bottom = 0, ink = 0, across = 0, down = 0
+    cdef uint8_t ragged[LANES]
+    cdef uint8_t highest
+    cdef const uint8_t* pixels
+    cdef uint64_t word
+    with nogil:
+        memset(ragged, 0, LANES)
+        for y in range(image.shape[0]):
+            pixels, highest = span(image, y, 0, width), 0
+            for x in range(width):
+                highest = max(highest, pixels[x])
+            if highest <= level:
+                continue
+            top, bottom = top if bottom else y, y + 1
+            memcpy(ragged, pixels + width - width % LANES, width % LANES)
+            for i in range(columns.shape[0]):
+                x = i * LANES
+                word = gather_bits(pixels + x if x + LANES <= width else ragged, level)
+                words[margin + y, i + 2] = word
+                columns[i] |= word
+                ink += popcount(word)
+                across += popcount(word & ~(word << 1 | words[margin + y, i + 1] >> 63))
+                down += popcount(word & ~words[margin + y - 1, i + 2])
+    return top, bottom, ink, across, down
+
+
 def overlaps(
     const uint8_t[:, ::1] bits, Frame frame, const int64_t[::1] shifts, int64_t[::1] counts
 ):

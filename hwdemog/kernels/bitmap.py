@@ -11,7 +11,6 @@ from hwdemog.kernels import isa
 from hwdemog.kernels.layout import as_image
 
 REACH = 32  # Paper kept around the ink, so that no kernel needs to test for the edge.
-_SIDE_BYTES = 16
 
 
 class Frame(TypedDict):
@@ -31,24 +30,22 @@ class Bitmap(NamedTuple):
     top: int
     left: int
     ink_pixels: int
+    runs_across: int  # Of ink, along rows.
+    runs_down: int
 
 
-def pack(ink: BoolArray) -> Bitmap:
-    """Pack a 2-D mask."""
-    rows = np.packbits(as_image(np.asarray(ink, bool).view(np.uint8)), axis=1, bitorder="little")
-    inked_rows = np.flatnonzero(rows.max(axis=1))
-    top, bottom = (int(inked_rows[0]), int(inked_rows[-1]) + 1) if len(inked_rows) else (0, 0)
-    rows = rows[top:bottom]
-    inked = np.flatnonzero(np.unpackbits(np.bitwise_or.reduce(rows), bitorder="little"))
-    left, right = (int(inked[0]), int(inked[-1]) + 1) if len(inked) else (0, 0)
-
-    stride = (rows.shape[1] + 2 * _SIDE_BYTES + 7) // 8 * 8
-    bits = np.zeros((len(rows) + 2 * REACH + 1, stride), np.uint8)
-    bits[REACH : REACH + len(rows), _SIDE_BYTES : _SIDE_BYTES + rows.shape[1]] = rows
-    origin = 8 * (REACH * stride + _SIDE_BYTES) + left
-    frame = Frame(origin=origin, stride=8 * stride, height=bottom - top, width=right - left)
-    ink_pixels = int(np.bitwise_count(bits.view(np.uint64)).sum())
-    return Bitmap(bits.reshape(1, -1), frame, top, left, ink_pixels)
+def pack(image: BoolArray | ByteArray, level: int = 0) -> Bitmap:
+    """Pack a 2-D mask, or the pixels of an 8-bit image that are above `level`."""
+    pixels = as_image(image.view(np.uint8) if image.dtype == bool else image)
+    columns = np.zeros(-(-pixels.shape[1] // 64), np.uint64)
+    words = np.zeros((len(pixels) + 2 * REACH + 1, len(columns) + 4), np.uint64)
+    top, bottom, *counts = isa.native.pack(pixels, level, REACH, words, columns)
+    inked = int.from_bytes(columns.tobytes(), "little")
+    left, right = max((inked & -inked).bit_length() - 1, 0), inked.bit_length()
+    stride = 64 * words.shape[1]
+    frame = Frame(origin=REACH * stride + 128 + left, stride=stride, height=bottom - top, width=right - left)
+    bits = words[top : bottom + 2 * REACH + 1].view(np.uint8).reshape(1, -1)
+    return Bitmap(bits, frame, top, left, *counts)
 
 
 def overlaps(bitmap: Bitmap, offsets: Sequence[tuple[int, int]]) -> IntArray:

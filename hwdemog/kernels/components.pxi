@@ -62,14 +62,23 @@ def measure_components(
             measures[label, 5] += 1
 
 
+cdef inline index inside(
+    const uint8_t[:, ::1] image, const int32_t[:, ::1] runs, index run
+) noexcept nogil:
+    """How many pixels of a run lie within the image."""
+    if not 0 <= runs[run, 0] < image.shape[0] or runs[run, 1] < 0:
+        return 0
+    return max(min(runs[run, 2], image.shape[1]) - runs[run, 1], 0)
+
+
 def run_peaks(const uint8_t[:, ::1] image, const int32_t[:, ::1] runs, uint8_t[::1] peaks):
     cdef index run, x
     cdef uint8_t peak
     with nogil:
         for run in range(runs.shape[0]):
-            peak, x = 0, runs[run, 1]
-            while x < runs[run, 2]:
-                peak, x = max(peak, image[runs[run, 0], x]), x + 1
+            peak = 0
+            for x in range(inside(image, runs, run)):
+                peak = max(peak, image[runs[run, 0], runs[run, 1] + x])
             peaks[run] = peak
 
 
@@ -77,8 +86,9 @@ def erase_runs(uint8_t[:, ::1] image, const int32_t[:, ::1] runs):
     cdef index run, count
     with nogil:
         for run in range(runs.shape[0]):
-            count = runs[run, 2] - runs[run, 1]
-            memset(span(image, runs[run, 0], runs[run, 1], count), 0, count)
+            count = inside(image, runs, run)
+            if count:
+                memset(span(image, runs[run, 0], runs[run, 1], count), 0, count)
 
 
 def strip_bands(

@@ -7,7 +7,7 @@ import numpy as np
 from hwdemog.arrays import ByteArray, IntArray
 from hwdemog.errors import HwdemogError
 from hwdemog.kernels import isa
-from hwdemog.kernels.bitmap import Bitmap, overlaps
+from hwdemog.kernels.bitmap import Bitmap
 from hwdemog.kernels.layout import as_image
 
 
@@ -33,7 +33,7 @@ class Components(NamedTuple):
 
 def find_runs(bitmap: Bitmap) -> IntArray:
     """Each run of ink as (row, first column, column after the last), in reading order."""
-    runs = np.empty((bitmap.ink_pixels - overlaps(bitmap, [(0, 1)])[0], 3), np.int32)
+    runs = np.empty((bitmap.runs_across, 3), np.int32)
     isa.native.find_runs(bitmap.bits, bitmap.frame, bitmap.top, bitmap.left, runs)
     return runs
 
@@ -47,15 +47,15 @@ def connect_runs(runs: IntArray, gap: int = 0) -> Components:
 
 
 def run_peaks(image: ByteArray, runs: IntArray) -> ByteArray:
-    """The highest value of the image on each run."""
+    """The highest value of the image on each run. Beyond its edge the image is 0."""
     peaks = np.empty(len(runs), np.uint8)
-    isa.native.run_peaks(as_image(image), _inside(image, runs), peaks)
+    isa.native.run_peaks(as_image(image), runs, peaks)
     return peaks
 
 
 def erase_runs(image: ByteArray, runs: IntArray) -> None:
     """Set the runs to 0 in the image."""
-    isa.native.erase_runs(image, _inside(image, runs))
+    isa.native.erase_runs(image, runs)
 
 
 def strip_bands(bitmap: Bitmap, width: int) -> IntArray:
@@ -67,11 +67,3 @@ def strip_bands(bitmap: Bitmap, width: int) -> IntArray:
     most = min(len(lefts) * (bitmap.frame["height"] // 2 + 1), 4 * bitmap.ink_pixels)
     bands = np.empty((most, 2), np.int64)
     return bands[: isa.native.strip_bands(bitmap.bits, bitmap.frame, width, lefts, growing, bands)]
-
-
-def _inside(image: ByteArray, runs: IntArray) -> IntArray:
-    rows, starts, stops = runs.T
-    outside = (rows >= len(image)) | (starts >= stops) | (stops > image.shape[1])
-    if runs.min(initial=0) < 0 or outside.any():
-        raise HwdemogError("A run lies outside the image.")
-    return runs

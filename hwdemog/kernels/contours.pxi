@@ -74,6 +74,8 @@ def trace_contours(
             for x from 0 <= x < frame.width by CHUNK:
                 place = frame.origin + y * frame.stride + x
                 word = peek(bits, place, CHUNK)
+                if not word:
+                    continue
                 west_ends = word & ~peek(bits, place - 1, CHUNK)
                 east_ends = word & ~peek(bits, place + 1, CHUNK)
                 while True:

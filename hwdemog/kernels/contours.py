@@ -9,7 +9,7 @@ import numpy as np
 from hwdemog.arrays import IntArray
 from hwdemog.errors import HwdemogError
 from hwdemog.kernels import isa
-from hwdemog.kernels.bitmap import Bitmap, overlaps
+from hwdemog.kernels.bitmap import Bitmap
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +42,7 @@ class Curves(Sequence[IntArray]):
     @property
     def sizes(self) -> IntArray:
         """The number of points on each curve."""
-        return np.diff(self.bounds)
+        return self.bounds[1:] - self.bounds[:-1]
 
     def successors(self) -> IntArray:
         """For each point, the index of the next one round its curve."""
@@ -56,9 +56,9 @@ def trace_contours(bitmap: Bitmap) -> Curves:
 
     The points are ink pixels, in the sequence of Suzuki and Abe (1985).
     """
-    runs_across, runs_down = bitmap.ink_pixels - overlaps(bitmap, [(0, 1), (1, 0)])
-    points = np.empty((2 * (runs_across + runs_down), 2), np.int32)  # A point passes a run's end.
-    bounds = np.empty(runs_across + 1, np.int64)
+    ends = 2 * (bitmap.runs_across + bitmap.runs_down)
+    points = np.empty((ends, 2), np.int32)  # Every point passes the end of a run.
+    bounds = np.empty(bitmap.runs_across + 1, np.int64)
     west_done, east_done = np.zeros((2, *bitmap.bits.shape), np.uint8)
     count = isa.native.trace_contours(
         bitmap.bits, bitmap.frame, bitmap.top, bitmap.left, west_done, east_done, points, bounds

@@ -35,6 +35,24 @@ cdef inline void pool_across(
         lows[x], highs[x] = least, most
 
 
+def dilate(const uint8_t[:, ::1] image, index reach, uint8_t[:, ::1] lines, uint8_t[:, ::1] out):
+    cdef index width = image.shape[1], y, x, t
+    cdef uint8_t* line = span(lines, 0, 0, width + 2 * reach)
+    cdef uint8_t* highest
+    cdef const uint8_t* pixels
+    with nogil:
+        for y in range(image.shape[0]):
+            memset(line, 0, width + 2 * reach)
+            for t in range(max(y - reach, 0), min(y + reach + 1, image.shape[0])):
+                pixels = span(image, t, 0, width)
+                for x in range(width):
+                    line[reach + x] = max(line[reach + x], pixels[x])
+            highest = span(out, y, 0, width)
+            for t in range(2 * reach + 1):
+                for x in range(width):
+                    highest[x] = max(highest[x], line[x + t])
+
+
 def darkness(
     const uint8_t[:, ::1] grey, const uint8_t[:, ::1] paper, index cell, uint8_t flip,
     const uint16_t[::1] gains, uint16_t[:, ::1] lines, uint8_t[:, ::1] out,
@@ -80,37 +98,36 @@ def histogram(const uint8_t[:, ::1] image, index every, int64_t[:, ::1] counts):
 
 
 def resample(
-    const uint8_t[:, ::1] image, const int64_t[::1] tops, const uint16_t[:, ::1] down,
-    const int64_t[::1] lefts, const uint16_t[:, ::1] across, uint16_t[:, ::1] lines,
-    uint8_t[:, ::1] out,
+    const uint8_t[:, ::1] image, const uint16_t[:, ::1] weights, const int64_t[::1] tops,
+    const int64_t[::1] lefts, index margin, uint16_t[:, ::1] lines, uint8_t[:, ::1] out,
 ):
-    # Weights sum to 256. Each line is mixed down from whole rows; the costly mix across is done
-    # only for groups of eight columns that have something in reach.
-    cdef index width = image.shape[1], taps = across.shape[1], y, x, t, group, last
-    cdef uint16_t* line = &lines[0, 0]
-    cdef uint16_t weight, anything
+    # A place is in 64ths of a pixel, and each 64th has its weights, which sum to 256. A line is
+    # mixed down from whole rows. The costly mix across skips groups with nothing in reach.
+    cdef index width = image.shape[1], taps = weights.shape[1], y, x, t, row, group, last
+    cdef uint16_t* line = span(lines, 0, margin, width)
+    cdef uint16_t weight
     cdef uint32_t total
     cdef uint64_t word, found
     cdef const uint8_t* pixels
     with nogil:
         for y in range(out.shape[0]):
             memset(line, 0, width * sizeof(uint16_t))
-            for t in range(down.shape[1]):
-                weight = down[y, t]
-                if weight:
-                    pixels = span(image, tops[y] + t, 0, width)
+            for t in range(taps):
+                weight, row = weights[tops[y] & 63, t], (tops[y] >> 6) + t
+                if weight and 0 <= row < image.shape[0]:
+                    pixels = span(image, row, 0, width)
                     for x in range(width):
                         line[x] += weight * pixels[x]
             for group in range(0, out.shape[1], 8):
                 last, found = min(group + 8, out.shape[1]), 0
-                x = lefts[group]
-                while x < lefts[last - 1] + taps:
+                x = lefts[group] >> 6
+                while x < (lefts[last - 1] >> 6) + taps:
                     memcpy(&word, &lines[0, x + 3] - 3, 8)
                     found, x = found | word, x + 4
                 if found & 0xF000F000F000F000ULL:  # Under 16 of 255 is paper.
                     for x in range(group, last):
                         total, t = 1 << 15, 0
                         while t < taps:
-                            total += <uint32_t>across[x, t] * lines[0, lefts[x] + t]
+                            total += weights[lefts[x] & 63, t] * lines[0, (lefts[x] >> 6) + t]
                             t += 1
                         out[y, x] = total >> 16

@@ -1,9 +1,8 @@
 """The loops over every pixel of a grey image."""
 
-from math import ceil
+from math import ceil, sqrt
 
 import numpy as np
-from numpy.typing import NDArray
 
 from hwdemog.arrays import ByteArray, IntArray
 from hwdemog.errors import HwdemogError
@@ -18,6 +17,14 @@ def pool_extremes(grey: ByteArray, cell: int) -> tuple[ByteArray, ByteArray]:
     lines = np.empty((2, columns * cell), np.uint8)
     isa.native.pool_extremes(as_image(grey), cell, lines, lows, highs)
     return lows, highs
+
+
+def dilate(image: ByteArray, reach: int) -> ByteArray:
+    """The highest value within `reach` rows and columns of each pixel."""
+    reach = max(reach, 0)
+    lines, out = np.empty((1, image.shape[1] + 2 * reach), np.uint8), np.zeros(image.shape, np.uint8)
+    isa.native.dilate(as_image(image), reach, lines, out)
+    return out
 
 
 def darkness(grey: ByteArray, paper: ByteArray, cell: int, *, invert: bool) -> ByteArray:
@@ -47,32 +54,27 @@ def resample(
     the values nearby are under 16, it is 0.
     """
     top, left, bottom, right = box
-    tops, down = _weights(top, bottom, image.shape[0], scale, blur)
-    lefts, across = _weights(left, right, image.shape[1], scale, blur)
-    lines = np.zeros((1, image.shape[1] + across.shape[1] + 4), np.uint16)
-    out = np.zeros((len(tops), len(lefts)), np.uint8)
-    isa.native.resample(as_image(image), tops, down, lefts, across, lines, out)
-    return out
-
-
-def _weights(
-    start: float, stop: float, size: int, scale: float, blur: float
-) -> tuple[IntArray, NDArray[np.uint16]]:
-    """For each new pixel, its first source pixel and the weights from there on, out of 256."""
+    if not (scale > 0 and top < bottom and left < right):
+        raise HwdemogError("Resampling needs a scale above 0 and a box with an area.")
     # A source pixel is itself a blur, of variance 1/12. Under 0.5, steps would show.
-    sigma = np.sqrt(max((blur / scale) ** 2 - 1 / 12, 0.5**2))
+    sigma = sqrt(max((blur / scale) ** 2 - 1 / 12, 0.5**2))
     taps = ceil(5 * sigma)
-    centres = start + (np.arange(ceil((stop - start) * scale)) + 0.5) / scale - 0.5
-    firsts = np.ceil(centres - taps / 2).astype(np.int64)
-    sources = firsts[:, None] + np.arange(taps)
-    running = np.exp(-0.5 * ((sources - centres[:, None]) / sigma) ** 2).cumsum(axis=1)
-    weights = np.diff(np.rint(256 * running / running[:, -1:]), prepend=0)
-    weights[(sources < 0) | (sources >= size)] = 0
-    inside = firsts.clip(0, size - 1)
-    shifted = (np.arange(taps) + (inside - firsts)[:, None]) % taps
-    return inside, np.take_along_axis(weights, shifted, 1).astype(np.uint16) * (
-        inside[:, None] + np.arange(taps) < size
-    )
+    offsets = np.arange(taps) - (np.arange(64)[:, None] / 64 + taps / 2 - 1)
+    running = np.exp(-0.5 * (offsets / sigma) ** 2).cumsum(axis=1)
+    weights = np.rint(256 * running / running[:, -1:]).astype(np.uint16)
+    weights[:, 1:] -= weights[:, :-1].copy()
+
+    def first_taps(start: float, stop: float) -> IntArray:
+        """Where each new pixel's weights begin in the image, in 64ths of a pixel."""
+        centres = start + (np.arange(ceil((stop - start) * scale)) + 0.5) / scale - 0.5
+        return np.rint(64 * (centres - taps / 2 + 1)).astype(np.int64)
+
+    tops, lefts = first_taps(top, bottom), first_taps(left, right)
+    margin = max(-int(lefts[0] // 64), 0)
+    lines = np.zeros((1, margin + max(image.shape[1], lefts[-1] // 64) + taps + 4), np.uint16)
+    out = np.zeros((len(tops), len(lefts)), np.uint8)
+    isa.native.resample(as_image(image), weights, tops, lefts + 64 * margin, margin, lines, out)
+    return out
 
 
 def _cells(grey: ByteArray, cell: int) -> tuple[int, int]:

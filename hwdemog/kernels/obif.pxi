@@ -104,11 +104,11 @@ cdef inline int classify(
     return 0 if flat * flat >= max(slope_squared, best * best) else label
 
 
-cdef inline int label_block(
+cdef inline bint label_block(
     const float* rows, index oldest, const float* taps, index count, float epsilon, bint matlab,
     uint8_t* out,
 ) noexcept nogil:
-    """Label a row of a block. Returns how many of its pixels lie deep inside solid ink."""
+    """Label a row of a block. Returns whether it reaches deep inside solid ink."""
     cdef float r[6][LANES]
     cdef int labels[LANES]
     cdef int deep = 0
@@ -128,7 +128,7 @@ cdef inline int label_block(
     for i in range(LANES):
         out[i] = <uint8_t>labels[i]
         deep += r[0][i] < <float>0.001
-    return deep
+    return deep > 0
 
 
 cdef inline void note_ink(
@@ -149,13 +149,13 @@ def obif_labels(
     const uint8_t[:, ::1] ink, const float[::1] smooth, const float[:, ::1] across,
     const float[:, ::1] down, const float[:, ::1] blank, float epsilon, bint matlab,
     float[:, ::1] line, float[:, ::1] ring, int64_t[::1] last_ink, int64_t[::1] last_filled,
-    uint8_t[:, ::1] labels,
+    uint8_t[:, ::1] labels, uint8_t[::1] deep,
 ):
     cdef index height = ink.shape[0], width = ink.shape[1], blocks = ring.shape[0]
     cdef index step = down.shape[0], count = down.shape[1] // 3, ahead = count // 2
     cdef index reach = across.shape[0] - 1, depth = smooth.shape[0] - 1
     cdef index first = ahead + 1 - count, seen = first * step - depth
-    cdef index kept, slot, block, x, y, top, row, deep = 0, labelled = 0
+    cdef index kept, slot, block, x, y, top, row
     cdef float* smoothed = span(line, 0, 0, width + 2 * reach) + reach
     with nogil:
         for kept in range(first, (height - 1) // step + ahead + 1):
@@ -182,13 +182,11 @@ def obif_labels(
                     memcpy(span(ring, block, slot * SLOT, SLOT), &blank[0, 0], SLOT * sizeof(float))
                 if top >= 0 and last_filled[block] > kept - count:
                     for row in range(top, min(top + step, height)):
-                        labelled += LANES
-                        deep += label_block(
+                        deep[row] |= label_block(
                             span(ring, block, 0, count * SLOT), (slot + 1) % count,
                             span(down, row - top, 0, 3 * count), count, epsilon, matlab,
                             span(labels, row, x, LANES),
                         )
-    return <double>deep / max(labelled, 1)
 
 
 def pair_counts(const uint8_t[:, ::1] first, const uint8_t[:, ::1] second, int64_t[:, ::1] counts):

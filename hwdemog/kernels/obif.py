@@ -47,8 +47,12 @@ def obif_labels(
     # tails decide: under a small epsilon, or deep inside a solid area such as a scanner's bed.
     shortcut = sigma >= 2 and epsilon >= 1e-3
     labels, deep = _label(pixels, _filters(sigma, shortcut), epsilon, orientation)
-    if shortcut and deep > 1e-4:
-        labels, _ = _label(pixels, _filters(sigma, False), epsilon, orientation)
+    reach = ceil(5 * sigma)
+    rows = np.flatnonzero(deep & shortcut)
+    for band in np.split(rows, np.flatnonzero(np.diff(rows) > 2 * reach) + 1) if len(rows) else []:
+        top, start, stop = max(band[0] - reach, 0), band[0], band[-1] + 1
+        exact, _ = _label(pixels[top : stop + reach], _filters(sigma, False), epsilon, orientation)
+        labels[start:stop] = exact[start - top : stop - top]
     return labels[:, :width]
 
 
@@ -63,17 +67,19 @@ def obif_pair_counts(first: ByteArray, second: ByteArray) -> IntArray:
 
 def _label(
     pixels: ByteArray, filters: _Filters, epsilon: float, orientation: Orientation
-) -> tuple[ByteArray, float]:
-    """The labels, and the share of those near ink that lie deep inside it."""
+) -> tuple[ByteArray, ByteArray]:
+    """The labels, and for each row whether it reaches deep inside solid ink."""
     blocks, slots = ceil(pixels.shape[1] / LANES), filters.down.shape[1] // 3
     line = np.full((1, pixels.shape[1] + 2 * len(filters.across)), filters.blank[0, -1])
     ring = aligned_zeros(blocks, slots * 3 * LANES)
     ring.reshape(-1, 3 * LANES)[:] = filters.blank[:, : 3 * LANES]
     last_ink, last_filled = np.full((2, blocks), _LONG_AGO, np.int64)
-    labels, matlab = np.zeros(pixels.shape, np.uint8), orientation == "matlab"
-    return labels, isa.native.obif_labels(
-        pixels, *filters, epsilon, matlab, line, ring, last_ink, last_filled, labels
+    labels, deep = np.zeros(pixels.shape, np.uint8), np.zeros(len(pixels), np.uint8)
+    matlab = orientation == "matlab"
+    isa.native.obif_labels(
+        pixels, *filters, epsilon, matlab, line, ring, last_ink, last_filled, labels, deep
     )
+    return labels, deep
 
 
 def _derivatives(t: IntArray, sigma: float) -> FloatArray:

@@ -26,7 +26,7 @@ def flatten(grey: ByteArray) -> Darkness:
         lows, highs = ~highs, ~lows
 
     # A closing keeps the edges of shadows sharp. The extra cell gives each edge to its dark side.
-    paper = _slide(np.minimum, _slide(np.maximum, highs, _WIDEST_STROKE), _WIDEST_STROKE + 2)
+    paper = _erode(kernels.dilate(highs, _WIDEST_STROKE // 2), _WIDEST_STROKE // 2 + 1)
     bright = max(_quantile(kernels.histogram(paper, every=4), 0.95), 1)
     lit = paper > bright // 4  # On a black scanner bed, any noise would count as dark.
     grain = _quantile(np.bincount((highs - lows)[::4, ::4][lit[::4, ::4]], minlength=1), 0.5)
@@ -44,9 +44,9 @@ def ink_threshold(darkness: Darkness) -> int:
     Unlike Otsu's, it does not depend on how much blank paper there is.
     """
     counts = kernels.histogram(darkness.image, every=1 + darkness.image.size // 2_000_000)
-    level = darkness.floor
-    while counts[level + 1 :].any():
-        half = int(np.average(np.arange(level + 1, 256), weights=counts[level + 1 :]) / 2)
+    level, totals = darkness.floor, counts * np.arange(256)
+    while above := counts[level + 1 :].sum():
+        half = int(totals[level + 1 :].sum() / above / 2)
         if half <= level:
             return level
         level = half
@@ -65,21 +65,14 @@ def _ink_is_light(lows: ByteArray, highs: ByteArray) -> bool:
 
     low, high = patches(lows, np.minimum), patches(highs, np.maximum)
     mean = (patches(lows, np.add) + patches(highs, np.add)) // (2 * side * side)
+    tones = mean.astype(np.uint8)
     # Where the ground itself changes, as at the edge of the page, a patch has no say.
-    steady = _slide(np.maximum, mean, 3) - _slide(np.minimum, mean, 3) < 0.6 * (high - low)
+    steady = kernels.dilate(tones, 1) - _erode(tones, 1) < 0.6 * (high - low)
     return bool(((low + high - 2 * mean) * (high - low) ** 2.0)[steady].sum() > 0)
 
 
-def _slide(pick: np.ufunc, cells: IntArray, window: int) -> ByteArray:
-    """The least or greatest value in a square window about each cell."""
-    cells = np.pad(cells, window // 2, mode="edge")
-    covered = 1
-    while covered < window:
-        step = min(covered, window - covered)
-        cells = pick(cells[step:], cells[:-step])
-        cells = pick(cells[:, step:], cells[:, :-step])
-        covered += step
-    return cells  # type: ignore[return-value]
+def _erode(image: ByteArray, reach: int) -> ByteArray:
+    return ~kernels.dilate(~image, reach)
 
 
 def _quantile(counts: IntArray, share: float) -> int:

@@ -26,7 +26,7 @@ def remove_surroundings(darkness: ByteArray, floor: int) -> None:
     rim = np.concatenate([darkness[0], darkness[-1], darkness[:, 0], darkness[:, -1]])
     enough = max(100, (height + width) // 20)
     if np.count_nonzero(rim > floor) >= enough:
-        runs = kernels.find_runs(kernels.pack(darkness > floor))
+        runs = kernels.find_runs(kernels.pack(darkness, floor))
         rows, starts, stops = runs.T
         contact = np.where(
             (rows == 0) | (rows == height - 1), stops - starts, (starts == 0) | (stops == width)
@@ -38,7 +38,7 @@ def remove_surroundings(darkness: ByteArray, floor: int) -> None:
 def keep_writing(darkness: ByteArray, threshold: int) -> Writing:
     """Erase specks, blots, page edges and strays from the image, and say what is left."""
     # Marks are traced at a lower level, which holds faint strokes together.
-    runs = kernels.find_runs(kernels.pack(darkness > 0.7 * threshold))
+    runs = kernels.find_runs(kernels.pack(darkness, int(0.7 * threshold)))
     parts = kernels.connect_runs(runs)
     keep = np.zeros(len(parts.area), bool)
     keep[parts.labels[kernels.run_peaks(darkness, runs) > threshold]] = True
@@ -64,7 +64,7 @@ def keep_writing(darkness: ByteArray, threshold: int) -> Writing:
 
     top, left = int(parts.top[keep].min()), int(parts.left[keep].min())
     bottom, right = int(parts.bottom[keep].max()), int(parts.right[keep].max())
-    size = writing_size(kernels.pack(darkness[top:bottom, left:right] > threshold), rough)
+    size = writing_size(kernels.pack(darkness[top:bottom], threshold), rough)
     _insist(size >= max(_SMALLEST_WRITING, 1.5 * stroke))
     return Writing((top, left, bottom, right), size)
 
@@ -75,14 +75,17 @@ def writing_size(ink: kernels.Bitmap, guess: float) -> float:
     Heights of connected components would do for one style, but joined letters make taller
     components than printed ones. A slit sees the same few letters either way.
     """
-    size = guess
+    size, slit = guess, 0
     for _ in range(4):
-        heights, weights = kernels.strip_bands(ink, max(round(_SLIT * size), 4)).T
+        if slit == (slit := max(round(_SLIT * size), 4)):
+            break
+        heights, amounts = kernels.strip_bands(ink, slit).T
         _insist(len(heights))
         # The lowest bands are dots and scraps; the highest are lines that touch.
-        order = np.argsort(heights)
-        shares = np.diff((weights[order].cumsum() / weights.sum()).clip(0.1, 0.8), prepend=0.1)
-        size = float(np.exp(np.average(np.log(heights[order]), weights=shares)))
+        below = np.bincount(heights, amounts).cumsum()
+        trimmed = np.minimum(np.maximum(below / below[-1], 0.1), 0.8)
+        logs = (trimmed[1:] - trimmed[:-1]) * np.log(np.arange(1, len(below)))
+        size = float(np.exp(logs.sum() / 0.7))
     return size
 
 
@@ -108,4 +111,6 @@ def _insist(found: object) -> None:
 
 
 def _weighted_quantile(values: IntArray | FloatArray, weights: IntArray, share: float) -> float:
-    return float(np.quantile(values, share, weights=weights, method="inverted_cdf"))
+    order = values.argsort()
+    below = weights[order].cumsum()
+    return float(values[order[below.searchsorted(share * below[-1])]])

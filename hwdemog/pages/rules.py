@@ -22,7 +22,7 @@ class _Rule(NamedTuple):
 def remove_rules(darkness: Darkness) -> None:
     """Erase long thin lines that run across or down the page, give or take a few degrees."""
     image, floor = darkness
-    marks = kernels.pack(image > floor)
+    marks = kernels.pack(image, floor)
     runs = kernels.find_runs(marks)
     for rule in _find_rules(runs, marks.frame["width"]):
         _erase(image, rule)
@@ -32,7 +32,7 @@ def remove_rules(darkness: Darkness) -> None:
     tall = parts.height >= _shortest(marks.frame["height"])
     if tall.any():
         region = image[:, max(parts.left[tall].min() - 4, 0) : parts.right[tall].max() + 4].T
-        runs = kernels.find_runs(kernels.pack(region > floor))
+        runs = kernels.find_runs(kernels.pack(region, floor))
         for rule in _find_rules(runs, marks.frame["height"]):
             _erase(region, rule)
 
@@ -47,7 +47,7 @@ def _find_rules(runs: IntArray, extent: int) -> Iterator[_Rule]:
         return
     lengths = runs[:, 2] - runs[:, 1]
     short = np.partition(lengths[::7], len(lengths[::7]) // 2)[len(lengths[::7]) // 2]
-    runs = runs[lengths >= np.clip(3 * short, 10, max(extent // 50, 10))]
+    runs = runs[lengths >= max(min(3 * short, extent // 50), 10)]
     chains = kernels.connect_runs(runs, gap=4)
     long = np.flatnonzero(chains.width >= _shortest(extent))
     if len(long):

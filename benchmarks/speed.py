@@ -18,7 +18,6 @@ import peers
 from PIL import Image
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.model_selection import GridSearchCV, PredefinedSplit
-from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
@@ -174,7 +173,8 @@ def commands(data):
                 job, check=True, capture_output=True, env=os.environ | {"HWDEMOG_CACHE": cache}
             )
 
-    note = f"The main job on the synthetic demo, cold and on all cores, takes {best(main_job)[0]:.1f} s."
+    (seconds,) = best(main_job)
+    note = f"The main job on the synthetic demo, cold and on all cores, takes {seconds:.1f} s."
     return Table("Time as a multiple of importing NumPy", ["Command", "Time"], rows, [note])
 
 

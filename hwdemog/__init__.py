@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from hwdemog.api import check as check
     from hwdemog.api import compare as compare
     from hwdemog.api import extract as extract
-    from hwdemog.api import predict as predict
     from hwdemog.api import reproduce as reproduce
     from hwdemog.api import run as run
     from hwdemog.api import train as train
@@ -26,6 +25,7 @@ if TYPE_CHECKING:
     from hwdemog.hookspecs import hookimpl as hookimpl
     from hwdemog.models import Task as Task
     from hwdemog.models import load_model as load_model
+    from hwdemog.models import predict as predict
     from hwdemog.pages import Page as Page
     from hwdemog.pages import per_page as per_page
     from hwdemog.pages import read_page as read_page
@@ -35,12 +35,12 @@ if TYPE_CHECKING:
 # Names load on first use, so that `hwdemog --help` imports neither NumPy nor scikit-learn.
 _MODULES = ("data", "imaging", "kernels", "models", "testing")
 _NAMES = {
-    "api": ("check", "compare", "extract", "predict", "reproduce", "run", "train"),
+    "api": ("check", "compare", "extract", "reproduce", "run", "train"),
     "data": ("Sample", "Split"),
     "errors": ("HwdemogError", "PageError"),
     "evaluation": ("load_run",),
     "hookspecs": ("hookimpl",),
-    "models": ("Task", "load_model"),
+    "models": ("Task", "load_model", "predict"),
     "pages": ("Page", "per_page", "read_page"),
     "registry": ("load_plugin",),
     "transformer": ("Features",),

@@ -1,31 +1,24 @@
 """What the commands do, for Python. `**work` takes jobs, cache, processes, scheduler, progress."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal, TypedDict, Unpack
+from typing import Literal, Unpack
 
-from hwdemog import evaluation, extraction, models, registry
+from hwdemog import evaluation, extraction, registry
 from hwdemog.arrays import FloatArray
 from hwdemog.data import DataArg, load_data
 from hwdemog.errors import HwdemogError, some
 from hwdemog.evaluation import Difference, Json, ProtocolArg, Run, StudyRun
-from hwdemog.extraction import FeatureArg, Options, PagesArg, resolve_features
+from hwdemog.extraction import FeatureArg, Options, PagesArg, Work, resolve_features
 from hwdemog.files import PathArg, check_free
 from hwdemog.hookspecs import Function
-from hwdemog.models import Model, Verdict
+from hwdemog.models import Model
+from hwdemog.models import predict as predict
 from hwdemog.pages import check_preparation
 from hwdemog.registry import Plugin
 
 FigureFormat = Literal["svg", "pdf"]
-
-
-class Work(TypedDict, total=False):
-    jobs: int | None
-    cache: bool
-    processes: bool
-    scheduler: str | None
-    progress: bool
 
 
 def extract(
@@ -128,32 +121,6 @@ def train(
     if out is not None:
         model.save(out)
     return model
-
-
-def predict(
-    pages: PagesArg,
-    model: Model | PathArg | Sequence[Model | PathArg] | None = None,
-    *,
-    prior: Mapping[str, float] | None = None,
-    same_writer: bool = False,
-    trust: bool = False,
-    **work: Unpack[Work],
-) -> list[Verdict]:
-    """A verdict for each page and model; by default the starter models."""
-    given = [model] if isinstance(model, Model | str | os.PathLike) else model or ["starter"]
-    chosen = open_models(given, trust)
-    return models.apply_models(chosen, pages, prior or {}, same_writer, Options(**work))
-
-
-def open_models(given: Sequence[Model | PathArg], trust: bool) -> list[Model]:
-    """Each model as it is, each file loaded, and the starter models for the name `starter`."""
-    chosen = []
-    for each in given:
-        if each == "starter":
-            chosen += models.starter_models()
-        else:
-            chosen.append(each if isinstance(each, Model) else models.load_model(each, trust=trust))
-    return chosen
 
 
 def compare(

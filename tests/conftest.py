@@ -1,4 +1,5 @@
 import os
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -40,15 +41,13 @@ def cache(tmp_path, monkeypatch):
     return tmp_path / "cache"
 
 
-@pytest.fixture(scope="module")
-def bounds_checked():
-    """Run the module's tests on the build that checks every index."""
-    if "checked" not in isa.BUILDS:
+@pytest.fixture(scope="module", params=["checked", isa.INSTRUCTION_SET])
+def both_builds(request):
+    """Run the module's tests on the build that checks every index, and on the one in use."""
+    if request.param not in isa.BUILDS:
         pytest.skip("The checked build is missing: `make test` builds it.")
-    from hwdemog.kernels import _checked
-
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(isa, "native", _checked)
+        patch.setattr(isa, "native", import_module(f"hwdemog.kernels._{request.param}"))
         yield
 
 

@@ -209,7 +209,7 @@ def test_a_worker_without_the_plugin_and_a_cluster_without_workers_are_errors(
     for process in processes:
         process.kill()
     monkeypatch.setattr(workers, "_NO_WORKERS_SECONDS", 1)
-    with pytest.raises(HwdemogError, match="has no workers|failed"):
+    with pytest.raises(HwdemogError, match=r"has no workers|failed"):
         hwdemog.extract(folder, "hog", scheduler=address)
 
 

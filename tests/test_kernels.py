@@ -18,7 +18,7 @@ from hwdemog import kernels
 from hwdemog.kernels import isa
 from hwdemog.pages import PREPARATIONS
 
-pytestmark = pytest.mark.usefixtures("bounds_checked")
+pytestmark = pytest.mark.usefixtures("both_builds")
 RULES = st.sampled_from(["griffin", "matlab"])
 
 
@@ -27,9 +27,12 @@ def greys(ink):
 
 
 def test_the_checked_build_catches_a_read_past_the_end():
-    ink = kernels.pack(np.ones((4, 4), bool))
+    ink, checked = (
+        kernels.pack(np.ones((4, 4), bool)),
+        pytest.importorskip("hwdemog.kernels._checked"),
+    )
     with pytest.raises(IndexError):
-        isa.native.overlaps(ink.bits, ink.frame, np.zeros(2, np.int64), np.zeros(1, np.int64))
+        checked.overlaps(ink.bits, ink.frame, np.zeros(2, np.int64), np.zeros(1, np.int64))
 
 
 @given(masks(), st.sampled_from([1, 1.5, 2, 4, 7, 16]), st.sampled_from([0.1, 1e-3, 1e-4]), RULES)
@@ -207,7 +210,9 @@ def test_grey_kernels_match_numpy(ink, cell, invert):
     np.testing.assert_array_equal(
         kernels.histogram(grey, cell), np.bincount(grey[::cell].ravel(), minlength=256)
     )
-    np.testing.assert_array_equal(kernels.dilate(grey, cell), ndimage.maximum_filter(grey, 2 * cell + 1))
+    np.testing.assert_array_equal(
+        kernels.dilate(grey, cell), ndimage.maximum_filter(grey, 2 * cell + 1)
+    )
     packed, above = kernels.pack(grey, 99), np.pad(grey > 99, 1).astype(int)
     runs = [(np.diff(above, axis=axis) == 1).sum() for axis in (1, 0)]
     assert [packed.ink_pixels, packed.runs_across, packed.runs_down] == [above.sum(), *runs]

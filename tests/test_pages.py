@@ -211,7 +211,8 @@ def test_an_oversized_image_is_refused_from_its_header(tmp_path, side):
     content[16:24] = struct.pack(">II", side, side)
     content[29:33] = struct.pack(">I", zlib.crc32(content[12:29]))
     path.write_bytes(content)
-    command = f"ulimit -v 2097152; '{sys.executable}' -m hwdemog extract huge.png --feature hog --out o.csv"
+    command = f"ulimit -v 2097152; '{sys.executable}' -m hwdemog "
+    command += "extract huge.png --feature hog --out o.csv"
     result = subprocess.run(command, shell=True, cwd=tmp_path, capture_output=True, text=True)
     assert result.returncode == 2
     assert result.stderr.startswith("Error:")

@@ -18,7 +18,8 @@ def built_in(kind):
 
 
 def source(body, name="idea"):
-    return f"import hwdemog\ndef {name}(page):\n    return {body}\n@hwdemog.hookimpl\ndef feature():\n    return [{name}]\n"
+    hook = f"@hwdemog.hookimpl\ndef feature():\n    return [{name}]\n"
+    return f"import hwdemog\ndef {name}(page):\n    return {body}\n{hook}"
 
 
 @pytest.mark.parametrize("name", built_in("feature"))

@@ -33,7 +33,8 @@ def out(tmp_path_factory, folder):
         "hog", "cv:repeats=1", data=data, target="kind", out=root / "run", figures=["svg", "pdf"]
     )
     (root / "s.toml").write_text(
-        'title = "<b>"\nmetrics = ["accuracy", "auc"]\n[features]\n"<b>" = "hog"\n"=1+1" = "ar"\n"50%_a" = "lbp"'
+        'title = "<b>"\nmetrics = ["accuracy", "auc"]\n'
+        '[features]\n"<b>" = "hog"\n"=1+1" = "ar"\n"50%_a" = "lbp"'
     )
     hwdemog.reproduce(root / "s.toml", data=data, out=root / "study")
     hwdemog.train("hog", data=data, target="kind", out=root / "model")

@@ -31,17 +31,18 @@ def inspect(
     """
     from pathlib import Path
 
-    from hwdemog import api, pages
+    from hwdemog import pages
     from hwdemog.cli.output import finish
     from hwdemog.errors import HwdemogError, PageError
     from hwdemog.files import check_free
+    from hwdemog.models import open_models, predict
     from hwdemog.reports.inspection import write_inspection
 
     if not out.lower().endswith((".html", ".png")):
         raise HwdemogError(f"--out must end in .html or .png, and {out} does not.")
     check_free(out, overwrite)
-    source, models = pages.one_page(path, page), api.open_models(model_paths, trust)
-    verdicts = api.predict(source, models) if models else []
+    source, models = pages.one_page(path, page), open_models(model_paths, trust)
+    verdicts = predict(source, models) if models else []
     prepare = prepare or (models[0].prepare if models else "robust")
     try:
         write_inspection(Path(out), source.name, source.grey(), prepare, models, verdicts)

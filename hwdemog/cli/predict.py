@@ -41,16 +41,15 @@ def _priors(
 @options.local_work
 def predict(as_json: bool, as_csv: bool, **arguments: Any) -> None:
     """Predict a writer's traits, and say how sure that is."""
-    from hwdemog import api
+    from hwdemog import models
     from hwdemog.cli.output import print_json, tell
     from hwdemog.files import csv_lines
-    from hwdemog.models import CAUTION
     from hwdemog.reports.table import print_table
     from hwdemog.reports.verdicts import verdict_rows, verdict_table
 
     if as_json and as_csv:
         raise click.UsageError("Choose --json or --csv.")
-    verdicts = api.predict(**arguments)
+    verdicts = models.predict(**arguments)
     if as_json:
         print_json([vars(verdict) for verdict in verdicts])
     elif as_csv:
@@ -58,7 +57,7 @@ def predict(as_json: bool, as_csv: bool, **arguments: Any) -> None:
     else:
         print_table(verdict_table(verdicts))
     if as_json or as_csv:
-        tell(CAUTION)
+        tell(models.CAUTION)
 
     unread = {v.path: v.reason or v.strength for v in verdicts if v.unreadable}
     for path, reason in unread.items():

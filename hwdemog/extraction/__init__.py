@@ -7,7 +7,7 @@ from hwdemog import registry
 from hwdemog.errors import HwdemogError
 from hwdemog.extraction.batch import Batch, Facts, extract_batch, failures_error, name_of
 from hwdemog.extraction.parallel import in_order
-from hwdemog.extraction.workers import Options
+from hwdemog.extraction.workers import Options, Work
 from hwdemog.files import PathArg
 from hwdemog.hookspecs import Function
 from hwdemog.pages import Page, Source, find_pages
@@ -18,6 +18,7 @@ __all__ = [
     "FeatureArg",
     "Options",
     "PagesArg",
+    "Work",
     "extract_batch",
     "failures_error",
     "gather_pages",

@@ -80,6 +80,8 @@ def extract_batch(
 ) -> Batch:
     """Measure every page. One that cannot be used is recorded, and never stops the others."""
     check_preparation(prepare)
+    # Freeing one large block makes glibc reuse image buffers, and not map each one afresh.
+    np.empty(32_000_000, np.uint8)
     wanted = [VITALS, *features]
     keys = [(prepare, each.full_spec, code_digest(each)) for each in wanted]
     folder = cache.cache_folder() if options.cache else None

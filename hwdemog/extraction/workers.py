@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
 from hwdemog import registry
 from hwdemog.errors import HwdemogError, PageError
@@ -46,6 +46,16 @@ class Options:
     def threads(self) -> int:
         affinity = getattr(os, "sched_getaffinity", None)
         return self.jobs or (len(affinity(0)) if affinity else os.cpu_count()) or 1
+
+
+class Work(TypedDict, total=False):
+    """`Options` as keyword arguments."""
+
+    jobs: int | None
+    cache: bool
+    processes: bool
+    scheduler: str | None
+    progress: bool
 
 
 class _Order(NamedTuple):

@@ -36,14 +36,16 @@ class Bitmap(NamedTuple):
 
 def pack(image: BoolArray | ByteArray, level: int = 0) -> Bitmap:
     """Pack a 2-D mask, or the pixels of an 8-bit image that are above `level`."""
-    pixels = as_image(image.view(np.uint8) if image.dtype == bool else image)
+    pixels = as_image(image.view(np.uint8 if image.dtype == bool else image.dtype))
     columns = np.zeros(-(-pixels.shape[1] // 64), np.uint64)
     words = np.zeros((len(pixels) + 2 * REACH + 1, len(columns) + 4), np.uint64)
     top, bottom, *counts = isa.native.pack(pixels, level, REACH, words, columns)
     inked = int.from_bytes(columns.tobytes(), "little")
     left, right = max((inked & -inked).bit_length() - 1, 0), inked.bit_length()
     stride = 64 * words.shape[1]
-    frame = Frame(origin=REACH * stride + 128 + left, stride=stride, height=bottom - top, width=right - left)
+    frame = Frame(
+        origin=REACH * stride + 128 + left, stride=stride, height=bottom - top, width=right - left
+    )
     bits = words[top : bottom + 2 * REACH + 1].view(np.uint8).reshape(1, -1)
     return Bitmap(bits, frame, top, left, *counts)
 

@@ -22,7 +22,10 @@ def pool_extremes(grey: ByteArray, cell: int) -> tuple[ByteArray, ByteArray]:
 def dilate(image: ByteArray, reach: int) -> ByteArray:
     """The highest value within `reach` rows and columns of each pixel."""
     reach = max(reach, 0)
-    lines, out = np.empty((1, image.shape[1] + 2 * reach), np.uint8), np.zeros(image.shape, np.uint8)
+    lines, out = (
+        np.empty((1, image.shape[1] + 2 * reach), np.uint8),
+        np.zeros(image.shape, np.uint8),
+    )
     isa.native.dilate(as_image(image), reach, lines, out)
     return out
 

@@ -48,18 +48,21 @@ def box_counts(const uint8_t[:, ::1] bits, Frame frame, int64_t[::1] counts):
     cdef uint64_t tile[32]
     cdef uint64_t[5] lefts = [0x55555555, 0x11111111, 0x01010101, 0x00010001, 1]
     cdef uint64_t word
-    cdef index y, x, i, level
+    cdef index y, x, i, level, boxes
     with nogil:
         for y in range(0, frame.height, 32):
             for x in range(0, frame.width, 32):
+                word = 0
                 for i in range(32):
                     tile[i] = peek(bits, frame.origin + (y + i) * frame.stride + x, 32)
-                    counts[0] += popcount(tile[i])
-                for level in range(5):
+                    word |= tile[i]
+                for level in range(5 if word else 0):
+                    boxes = 0
                     for i in range(16 >> level):
                         word = tile[2 * i] | tile[2 * i + 1]
                         tile[i] = (word | word >> (1 << level)) & lefts[level]
-                        counts[level + 1] += popcount(tile[i])
+                        boxes += popcount(tile[i])
+                    counts[level + 1] += boxes
 
 
 def sandbox_masses(

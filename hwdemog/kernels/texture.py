@@ -63,6 +63,7 @@ def pattern_counts(bitmap: Bitmap) -> IntArray:
 def box_counts(bitmap: Bitmap) -> IntArray:
     """How many boxes of each of `BOX_SIZES` hold ink, on a grid from the ink's top left."""
     counts = np.zeros(len(BOX_SIZES), np.int64)
+    counts[0] = bitmap.ink_pixels
     isa.native.box_counts(bitmap.bits, bitmap.frame, counts)
     return counts
 

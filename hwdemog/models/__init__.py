@@ -2,11 +2,12 @@
 
 from hwdemog.models.calibration import log_softmax
 from hwdemog.models.familiarity import summarize
-from hwdemog.models.model import Model, apply_models
+from hwdemog.models.model import Model
+from hwdemog.models.predicting import open_models, predict, starter_models
 from hwdemog.models.probe import draw_loops, make_probe
 from hwdemog.models.scorer import Examples, Scorer, Task, check_enough, fit_scorer
 from hwdemog.models.steps import Affine, ElementWise, Kernel, Step, apply_steps
-from hwdemog.models.store import load_model, starter_models
+from hwdemog.models.store import load_model
 from hwdemog.models.verdict import CAUTION, Verdict
 
 __all__ = [
@@ -20,7 +21,6 @@ __all__ = [
     "Step",
     "Task",
     "Verdict",
-    "apply_models",
     "apply_steps",
     "check_enough",
     "draw_loops",
@@ -28,6 +28,8 @@ __all__ = [
     "load_model",
     "log_softmax",
     "make_probe",
+    "open_models",
+    "predict",
     "starter_models",
     "summarize",
 ]

@@ -20,7 +20,6 @@ from hwdemog.models.steps import Affine, ElementWise, Kernel
 from hwdemog.pages import check_preparation
 
 FORMAT, VERSION = "hwdemog model", 1
-_STARTERS = ("gender", "age", "handedness")
 _PARTS = {part.__name__: part for part in (Affine, ElementWise, Familiarity, Kernel, Probe)}
 _MAX_BYTES = 2**31
 
@@ -79,12 +78,6 @@ def load_model(path: PathArg, *, trust: bool = False) -> Model:
         raise HwdemogError(f"Cannot use the model {path}: {error}") from None
     except Exception as error:  # Damage can surface anywhere, from the zip to the last step.
         raise HwdemogError(f"{path} is damaged, or is not a hwdemog model.") from error
-
-
-def starter_models() -> list[Model]:
-    """The models that come with the package: those of the three that cleared chance."""
-    paths = (Path(__file__).parents[1] / "resources" / f"{name}.model" for name in _STARTERS)
-    return [load_model(path) for path in paths if path.exists()]
 
 
 def _read(archive: zipfile.ZipFile, trust: bool) -> Model:

@@ -89,7 +89,7 @@ def check_protocol(protocol: str | Function, fields: Iterable[Mapping[str, str]]
         for i, row in enumerate(rows)
     ]
     with _failing("on the test samples"):
-        plans = [make_plan(DataSet([], samples, [], [], []), "gender", plugin, 0) for _ in range(2)]
+        plans = [make_plan(DataSet([], samples, [], []), "gender", plugin, 0) for _ in range(2)]
     _require(plans[0].splits, f"{plugin.name} gave no split with training and test pages.")
     first, second = (
         [(s.name, [(r, p.name) for r, p in s.roles()]) for s in plan.splits] for plan in plans

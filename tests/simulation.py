@@ -76,10 +76,10 @@ def predictions(scorer, samples, values, fold):
     ]
 
 
-def rates(world, trials):
+def rates(world, seeds):
     """By metric: how often the interval holds the truth, and equal methods are said to differ."""
     covered, alarms = defaultdict(list), defaultdict(list)
-    for seed in range(trials):
+    for seed in seeds:
         (rows, scorers), (other_rows, _) = (experiment(world, seed, method) for method in (0, 1))
         true, ours, theirs = (
             truth(world, scorers, seed),

@@ -47,7 +47,7 @@ def test_holm_steps_down():
     "world", [World(100, 1.5), World(120, 1.5, groups=13)], ids=["writers", "13 groups"]
 )
 def test_intervals_cover_the_truth_and_equal_methods_rarely_differ(world):
-    coverage, false_alarms = rates(world, trials=300)
+    coverage, false_alarms = rates(world, range(300))
     for metric in ("balanced_accuracy", "auc"):
         assert 0.92 <= coverage[metric] <= 0.98
         assert 0.015 <= false_alarms[metric] <= 0.08

@@ -3,7 +3,7 @@
 import inspect
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -31,11 +31,18 @@ class DataSet:
     samples: list[Sample]  # In a fixed order, whatever the order of the files or rows.
     unmatched: list[Sample]  # Rows that name no file.
     roots: list[Path]
-    pathless: list[str]  # The manifest rows among those, each of which should have been a page.
 
     @property
     def synthetic(self) -> bool:
         return any(sample.draw for sample in self.samples)
+
+    def skipped(self, pages: Mapping[Sample, str]) -> list[dict[str, str]]:
+        """These pages with their reasons, and each manifest row whose path is blank."""
+        blank = (s.row for s in self.unmatched if s.row and s.row.cells.get("path") == "")
+        return [
+            *({"path": sample.source.name, "reason": why} for sample, why in pages.items()),
+            *({"path": str(row), "reason": "The row names no file."} for row in blank),
+        ]
 
 
 def load_data(data: DataArg = None, default: Sequence[str] = ("demo",)) -> DataSet:
@@ -54,9 +61,8 @@ def load_data(data: DataArg = None, default: Sequence[str] = ("demo",)) -> DataS
         samples = [replace(s, name=s.source.name) for s in samples]
     samples.sort(key=lambda sample: (sample.database, natural_order(sample.name)))
     unmatched = [sample for _, some in read for sample in some if sample.path is None]
-    pathless = [str(s.row) for s in unmatched if s.row and s.row.cells.get("path") == ""]
     roots = [root for root, _ in read if root]
-    return DataSet(specs, _with_units(samples), unmatched, roots, pathless)
+    return DataSet(specs, _with_units(samples), unmatched, roots)
 
 
 def _read(spec: str) -> tuple[Path | None, list[Sample]]:
@@ -147,6 +153,13 @@ def _with_units(samples: list[Sample]) -> list[Sample]:
         if not tie:
             loose[sample.database].append((Path(str(sample.path)), tie))
     for database, pages in loose.items():
+        own = [sample for sample in samples if sample.database == database]
+        if len(pages) < len(own):
+            first = next(sample for sample in own if not sample.writer and not sample.group)
+            raise HwdemogError(
+                f"{first.row or first.name} has no writer or group, though other pages do. It "
+                "could be any of theirs, and so on both sides of a split. Fill it in or remove it."
+            )
         files = sorted({path for path, _ in pages}, key=lambda p: (natural_order(p.name), p))
         places = {path: i for i, path in enumerate(files)}
         run = min(_NEIGHBOURS, max(len(files) // 15, 1))

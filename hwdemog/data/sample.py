@@ -1,6 +1,7 @@
 """One page of a data set, and what is known about it."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -65,6 +66,8 @@ class Sample:
 
 def writer_id(text: str) -> str:
     """One spelling for `0035`, `35`, `w0035` and `35.0`."""
-    text = text.strip().casefold()
+    text = unicodedata.normalize("NFKC", text).strip().casefold()
+    if re.fullmatch(r"[0-9](\.[0-9]+)?e\+[01]?[0-9]", text):  # A spreadsheet's scientific form.
+        text = f"{float(text):f}"
     number = re.fullmatch(r"w?0*([0-9]+)([.,]0+)?", text)
     return number[1] if number else text

@@ -16,6 +16,7 @@ TABLE_SUFFIXES = (".csv", ".tsv", ".txt", *_WORKBOOKS)
 
 _TITLE_ROWS = 50
 _MISSING = {"", "na", "n/a", "#n/a", "n.a.", "nan", "null", "-", "--", "?", "unknown"}
+_MISSING |= {"#div/0!", "#name?", "#null!", "#num!", "#ref!", "#value!"}
 _ALIASES = {
     **dict.fromkeys(["file", "filename", "file_name", "filepath", "file_path", "image"], "path"),
     **dict.fromkeys(["wid", "writer_id", "writerid"], "writer"),

@@ -87,10 +87,7 @@ def record(plan: Plan, measured: Measured, classifier: Plugin, seed: int, outcom
             "writer_disjoint": all(sample.writer for sample in used),
             "unlabelled": plan.unlabelled,
             "hash": sha256("\n".join(contents).encode(errors="backslashreplace")).hexdigest(),
-            "skipped": [
-                *({"path": s.source.name, "reason": why} for s, why in outcome.skipped.items()),
-                *({"path": row, "reason": "The row names no file."} for row in plan.data.pathless),
-            ],
+            "skipped": plan.data.skipped(outcome.skipped),
         },
         "classes": plan.classes,
         "tasks": [summarize_task(folds, plan.classes) for folds in tasks.values()],

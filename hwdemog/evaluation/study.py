@@ -76,12 +76,12 @@ def run_study(study: Study, data: DataSet, seed: int, options: Options) -> Study
     progress = "Fitting" if options.progress else None
     outcomes = dict(zip(jobs, in_order(fit, list(jobs.values()), 1, progress), strict=True))
     tables = [_results(grid, plans, outcomes) for grid in study.grids]
-    skipped = {s.source.name: why for each in outcomes.values() for s, why in each.skipped.items()}
+    skipped = {s.name: (s, why) for each in outcomes.values() for s, why in each.skipped.items()}
     summary = {
         "sources": data.specs,
         "synthetic": data.synthetic,
         "pages": len(measured.rows) - len(skipped),
-        "skipped": [{"path": path, "reason": why} for path, why in skipped.items()],
+        "skipped": data.skipped(dict(skipped.values())),
     }
     provenance = {"prepare": study.prepare, "seed": seed, "versions": versions(features)}
     return StudyRun(study.title, tables, study.notes, summary, provenance)

@@ -19,13 +19,14 @@ _FIGURES = [
 
 
 def write_run_report(run: Run, folder: Path, formats: Sequence[str]) -> None:
-    summary, data = run.summary, data_name(run.summary["data"])
+    summary = run.summary
+    subject = f"{summary['settings']['target']} on {data_name(summary['data'])}"
     sections, drawn = [Section("Scores", [run_table(run)._replace(title="")])], []
     with drawing.style():
         for task, rows in run.scored().items():
-            pictures = []
+            pictures, which = [], f" ({task})" * (len(run.tasks) > 1)
             for draw, name, caption in _FIGURES:
-                figure = draw(f"{name}: {task}, on {data}", rows, run.classes)
+                figure = draw(f"{name}: {subject}{which}", rows, run.classes)
                 drawn.append((f"{task} {name}", figure))
                 pictures.append(picture(caption, figure))
             sections.append(Section(f"Task: {task}", [_error_table(rows, run.classes)], pictures))

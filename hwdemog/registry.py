@@ -186,4 +186,6 @@ def _execute(origin: str, source: bytes) -> None:
     # Not an import: stale bytecode could hide an edit made within the same second.
     module = sys.modules[_module_name(origin)] = ModuleType(_module_name(origin))
     module.__file__ = origin
+    if (folder := str(Path(origin).parent)) not in sys.path:
+        sys.path.append(folder)  # Like a script, it can import the files beside it.
     exec(compile(source, origin, "exec"), module.__dict__)

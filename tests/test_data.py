@@ -52,7 +52,7 @@ def touch(root, *names):
 
 @pytest.mark.parametrize("form", SAVED_AS)
 def test_a_table_as_people_save_it_gives_the_clean_samples(tmp_path, form):
-    assert labelled(manifest(tmp_path, SAVED_AS[form])) == EXPECTED
+    assert labelled(manifest(tmp_path, SAVED_AS[form]), "Gender") == EXPECTED
 
 
 def test_a_workbook_gives_the_clean_samples(tmp_path):

@@ -82,6 +82,23 @@ def test_a_full_spec_reads_back_as_the_same_parameters():
             assert registry.resolve(kind, plugin.full_spec).parameters == plugin.parameters
 
 
+def test_editing_a_file_that_a_plugin_imports_invalidates_its_cached_features(tmp_path, folder):
+    (tmp_path / "idea.py").write_text("import helper\n" + source("[helper.VALUE]"))
+    job = [
+        "extract",
+        folder / "pages/01_a.png",
+        "--feature",
+        "idea",
+        "--plugin",
+        tmp_path / "idea.py",
+    ]
+    for value in (1, 22):
+        (tmp_path / "helper.py").write_text(f"VALUE = {value}")
+        out = tmp_path / f"{value}.npz"
+        subprocess.run([sys.executable, "-m", "hwdemog", *job, "--out", out], check=True)
+        assert np.load(out)["features"].tolist() == [[value]]
+
+
 def test_editing_a_plugin_file_invalidates_its_cached_features(tmp_path, folder):
     for value in (1, 2):
         (tmp_path / "idea.py").write_text(source(f"[{value}]"))

@@ -21,6 +21,8 @@ class Labelled(NamedTuple):
 
 def label_samples(samples: Sequence[Sample], target: str | Function) -> Labelled:
     """Apply a target plugin, or take the column of that name."""
+    if isinstance(target, str) and not registry.has("target", target):
+        target = target.strip().casefold()  # `Gender` means the plugin, and not the raw column.
     labels = _labels(samples, target)
     labelled = [replace(sample, label=label) for sample, label in zip(samples, labels, strict=True)]
     by_owner: dict[str, list[Sample]] = defaultdict(list)

@@ -2,9 +2,9 @@
 
 import inspect
 import os
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 from pathlib import Path
 
 from hwdemog import registry
@@ -143,29 +143,6 @@ def _tidy(sample: Sample, root: Path | None, database: str) -> Iterable[Sample]:
 
 def _with_units(samples: list[Sample]) -> list[Sample]:
     """Name the sets of pages that a shared writer or group ties together."""
-    ties = [
-        [f"{s.database}:{tie} {s.fields[tie]}" for tie in ("group", "writer") if s.fields.get(tie)]
-        for s in samples
-    ]
-    # Where nothing says who wrote a page, its neighbours are the likeliest to share its writer.
-    loose = defaultdict(list)
-    for sample, tie in zip(samples, ties, strict=True):
-        if not tie:
-            loose[sample.database].append((Path(str(sample.path)), tie))
-    for database, pages in loose.items():
-        own = [sample for sample in samples if sample.database == database]
-        if len(pages) < len(own):
-            first = next(sample for sample in own if not sample.writer and not sample.group)
-            raise HwdemogError(
-                f"{first.row or first.name} has no writer or group, though other pages do. It "
-                "could be any of theirs, and so on both sides of a split. Fill it in or remove it."
-            )
-        files = sorted({path for path, _ in pages}, key=lambda p: (natural_order(p.name), p))
-        places = {path: i for i, path in enumerate(files)}
-        run = min(_NEIGHBOURS, max(len(files) // 15, 1))
-        for path, tie in pages:
-            tie.append(f"{database}:neighbours {places[path] // run + 1}")
-
     parents: dict[str, str] = {}
 
     def top(name: str) -> str:
@@ -173,7 +150,28 @@ def _with_units(samples: list[Sample]) -> list[Sample]:
             name = parents[name]
         return name
 
+    ties = [tie for _, own in groupby(samples, lambda s: s.database) for tie in _ties(list(own))]
     for tie in ties:
         first, *others = sorted(map(top, tie))
         parents.update(dict.fromkeys(others, first))
     return [replace(sample, unit=top(tie[0])) for sample, tie in zip(samples, ties, strict=True)]
+
+
+def _ties(samples: list[Sample]) -> list[list[str]]:
+    """What each page of one database must stay together with."""
+    database, kinds = samples[0].database, ("group", "writer")
+    ties = [[f"{database}:{k} {s.fields[k]}" for k in kinds if s.fields.get(k)] for s in samples]
+    if all(ties):
+        return ties
+    if any(ties):
+        loose = samples[ties.index([])]
+        raise HwdemogError(
+            f"{loose.row or loose.name} has no writer or group, though other pages do. It could "
+            "be any of theirs, and so on both sides of a split. Fill it in or remove it."
+        )
+    # Where nothing says who wrote a page, its neighbours are the likeliest to share its writer.
+    paths = [Path(sample.source.path) for sample in samples]
+    files = sorted(set(paths), key=lambda path: (natural_order(path.name), path))
+    run = min(_NEIGHBOURS, max(len(files) // 15, 1))
+    runs = {path: i // run + 1 for i, path in enumerate(files)}
+    return [[f"{database}:neighbours {runs[path]}"] for path in paths]

@@ -1,11 +1,12 @@
 """Fingerprints of files and of code, which make up the cache's keys."""
 
+import ast
 import sys
+from contextlib import suppress
 from functools import cache, lru_cache, partial
 from hashlib import file_digest, sha256
 from importlib.util import find_spec
 from pathlib import Path
-from types import ModuleType
 
 import numpy as np
 import PIL
@@ -53,7 +54,8 @@ def code_digest(plugin: Plugin, *, portable: bool = False) -> str | None:
     if not portable:
         parts += [np.__version__, PIL.__version__]
     if source := registry().files.get(plugin.package):
-        parts += [sha256(source).hexdigest(), *_neighbours_digests(plugin)]
+        helpers = sorted(_helpers(source, Path(plugin.package).parent, set()))
+        parts += [sha256(source).hexdigest(), *(_loaded_digest(str(file)) for file in helpers)]
     else:
         parts.append(_package_digest(plugin.function.__module__.partition(".")[0], portable))
     return sha256(" ".join(parts).encode()).hexdigest()
@@ -65,6 +67,7 @@ def _file_digest(path: str, stamp: object = None) -> str:
 
 
 _shared_file_digest = lru_cache(maxsize=64)(_file_digest)  # Once for all the pages of a PDF.
+_loaded_digest = cache(_file_digest)  # Python goes on running the module that it first imported.
 
 
 @cache
@@ -83,12 +86,14 @@ def _package_digest(name: str, portable: bool) -> str:
     return digest.hexdigest()
 
 
-def _neighbours_digests(plugin: Plugin) -> list[str]:
-    """The modules that a plugin file has imported from its own folder or below."""
-    folder, files = Path(plugin.package).parent, set()
-    for value in vars(sys.modules[plugin.function.__module__]).values():
-        name = value.__name__ if isinstance(value, ModuleType) else getattr(value, "__module__", "")
-        file = getattr(sys.modules.get(name), "__file__", None)
-        if file and Path(file).resolve().is_relative_to(folder) and Path(file).is_file():
-            files.add(file)
-    return [_file_digest(file) for file in sorted(files)]
+def _helpers(source: bytes, folder: Path, found: set[Path]) -> set[Path]:
+    """The files in a plugin file's folder that it imports, directly or not."""
+    for node in ast.walk(ast.parse(source)):
+        names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
+        names += [node.module] if isinstance(node, ast.ImportFrom) and node.module else []
+        for top in (name.partition(".")[0] for name in names):
+            for file in {*folder.glob(f"{top}.py"), *folder.glob(f"{top}/**/*.py")} - found:
+                found.add(file)
+                with suppress(SyntaxError):
+                    _helpers(file.read_bytes(), folder, found)
+    return found

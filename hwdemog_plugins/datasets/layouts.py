@@ -33,9 +33,7 @@ def quwi(root: Path) -> list[Sample] | None:
         return None
     rows = _writer_rows(root)
     # Other collections number their files in this way too, and their scripts are not QUWI's.
-    if not rows and any(
-        path.parent.name.casefold().endswith(("male", "males")) for path, _ in names
-    ):
+    if not rows and any(_traits(path.parent.name) for path, _ in names):
         return None
     pages = [Sample(path, {"writer": n[1], "page": n[2], **QUWI_PAGES[n[2]]}) for path, n in names]
     return join_by_writer(pages, rows)
@@ -76,12 +74,8 @@ def class_folders(root: Path) -> list[Sample] | None:
         if folders:
             fields = {"database": root.resolve().name, "class": folders[0], "split": split}
             samples.append(Sample(path, fields | _traits(folders[0])))
-    return (
-        samples
-        if len({sample.fields["class"].casefold() for sample in samples}) > 1
-        or any(len(sample.fields) > 3 for sample in samples)
-        else None
-    )
+    classes = {sample.fields["class"].casefold() for sample in samples}
+    return samples if len(classes) > 1 or any(map(_traits, classes)) else None
 
 
 def _traits(folder: str) -> dict[str, str]:

@@ -13,7 +13,8 @@ from playwright.sync_api import sync_playwright
 
 import hwdemog
 from hwdemog.files import csv_lines, unguarded
-from hwdemog.reports.table import Table, latex, markdown, print_table
+from hwdemog.reports.table import Table, latex, markdown
+from hwdemog.reports.terminal import print_table, table_lines
 
 HOSTILE = ["<b>", "=1+1", "50%_a $x^$"]
 NAME = "=1+1 50%_a" + "x" * 120 + ("<b>" if os.name == "posix" else "")
@@ -110,3 +111,11 @@ def test_text_stays_text_in_latex_and_the_terminal(capsys):
     assert r"\textless{}b\textgreater{} 50\%\_a \textbackslash{}input\{x\} \& \# \\" in latex(table)
     print_table(table)
     assert r"[bold]\x1b[2J" + "x" * 300 in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("room", [20, 40, 80])
+def test_a_narrow_terminal_wraps_between_words_only(room):
+    row = ["arabic_to_english", "0.750 (0.36-0.94)", "a sentence that goes on for a while"]
+    lines = list(table_lines(Table("t", ["Task", "AUC", "Note"], [row]), room))
+    assert max(map(len, lines)) <= room
+    assert set(" ".join(row).split()) <= set(" ".join(lines).split())

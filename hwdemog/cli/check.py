@@ -26,7 +26,7 @@ def check(as_json: bool, **arguments: Any) -> None:
     from hwdemog import api
     from hwdemog.cli.output import print_json
     from hwdemog.reports.audit import FAULTS, audit_tables
-    from hwdemog.reports.table import print_table
+    from hwdemog.reports.terminal import print_table
 
     audit = api.check(**arguments)
     if as_json:

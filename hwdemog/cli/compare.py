@@ -29,7 +29,8 @@ def compare(folders: tuple[str], metrics: tuple[str], form: str, as_json: bool) 
     from hwdemog.cli.output import print_json
     from hwdemog.evaluation import compare_runs, load_run
     from hwdemog.reports.scores import comparison_table
-    from hwdemog.reports.table import latex, markdown, print_table
+    from hwdemog.reports.table import latex, markdown
+    from hwdemog.reports.terminal import print_table
 
     runs = {folder: load_run(folder) for folder in folders}
     differences, data = compare_runs(runs, metrics), runs[folders[0]].summary["data"]

@@ -12,7 +12,8 @@ def list_plugins(as_json: bool) -> None:
     from hwdemog.hookspecs import KINDS
     from hwdemog.parameters import spell
     from hwdemog.registry import registry
-    from hwdemog.reports.table import Table, print_table
+    from hwdemog.reports.table import Table
+    from hwdemog.reports.terminal import print_table
 
     found = registry()
     listed = {

@@ -44,7 +44,7 @@ def predict(as_json: bool, as_csv: bool, **arguments: Any) -> None:
     from hwdemog import models
     from hwdemog.cli.output import print_json, tell
     from hwdemog.files import csv_lines
-    from hwdemog.reports.table import print_table
+    from hwdemog.reports.terminal import print_table
     from hwdemog.reports.verdicts import verdict_rows, verdict_table
 
     if as_json and as_csv:

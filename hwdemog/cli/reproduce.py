@@ -21,7 +21,8 @@ def reproduce(as_json: bool, **arguments: Any) -> None:
     from hwdemog import api
     from hwdemog.cli.output import finish, print_json
     from hwdemog.reports.study import study_notes, study_records, study_table, study_title
-    from hwdemog.reports.table import Table, print_table
+    from hwdemog.reports.table import Table
+    from hwdemog.reports.terminal import print_table
 
     study = api.reproduce(**arguments)
     if as_json:

@@ -22,7 +22,7 @@ def run(as_json: bool, **arguments: Any) -> None:
     from hwdemog import api
     from hwdemog.cli.output import finish, print_json
     from hwdemog.reports.scores import run_table
-    from hwdemog.reports.table import print_table
+    from hwdemog.reports.terminal import print_table
 
     result = api.run(**arguments)
     if as_json:

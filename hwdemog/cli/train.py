@@ -17,7 +17,7 @@ def train(as_json: bool, **arguments: Any) -> None:
     from hwdemog import api
     from hwdemog.cli.output import finish, print_json
     from hwdemog.reports.scores import card_table
-    from hwdemog.reports.table import print_table
+    from hwdemog.reports.terminal import print_table
 
     model = api.train(**arguments)
     if as_json:

@@ -1,8 +1,7 @@
-"""One table, in each text format. Whatever a cell holds stays text."""
+"""A table, and its Markdown and LaTeX forms. Whatever a cell holds stays text."""
 
 import html
 import re
-import sys
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -28,35 +27,6 @@ class Table(NamedTuple):
     rows: Sequence[Sequence[str]]
     notes: Sequence[str] = ()
     labels: int = 1  # How many columns on the left are text. The rest are numbers.
-
-
-def print_table(table: Table) -> None:
-    from rich import box, console, text
-    from rich import table as rich_table
-
-    # In a pipe there is no edge to wrap at.
-    screen = console.Console(width=None if sys.stdout.isatty() else 1_000_000, highlight=False)
-    screen.print(text.Text(printable(table.title), "bold"), soft_wrap=True)
-    if table.rows:
-        style = box.SIMPLE_HEAD if screen.encoding.startswith("utf") else box.ASCII2
-        grid = rich_table.Table(
-            box=style,
-            show_header=any(table.header),
-            pad_edge=False,
-            show_edge=False,
-            collapse_padding=True,
-        )
-        for i, name in enumerate(table.header):
-            side = "left" if i < table.labels else "right"
-            grid.add_column(text.Text(printable(name)), justify=side, overflow="fold")  # type: ignore[arg-type]
-        for row in table.rows:
-            grid.add_row(*(text.Text(printable(cell)) for cell in row))
-        with screen.capture() as drawn:
-            screen.print(grid)
-        sys.stdout.writelines(f"{line.rstrip()}\n" for line in drawn.get().splitlines())
-    for note in table.notes:
-        screen.print(text.Text(printable(note), "dim"), soft_wrap=True)
-    screen.print()
 
 
 def markdown(table: Table) -> str:

@@ -11,7 +11,8 @@ from setuptools import Extension, setup
 PLATFORM = sysconfig.get_platform()
 COMPILER = os.environ.get("CC") or sysconfig.get_config_var("CC")
 MSVC = PLATFORM.startswith("win")
-X86_64 = (os.environ.get("ARCHFLAGS") or PLATFORM).endswith(("x86_64", "amd64"))
+TARGET = os.environ.get("ARCHFLAGS") or PLATFORM
+X86_64 = TARGET.endswith(("x86_64", "amd64")) and "arm64" not in TARGET
 
 # oBIF takes an argmax, so no build may fuse or reorder arithmetic: labels would vary by machine.
 if MSVC:

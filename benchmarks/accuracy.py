@@ -17,8 +17,7 @@ from drawn import CONDITIONS, prepared, write_rows
 
 import hwdemog
 from hwdemog import registry
-from hwdemog.data import assign_folds, label_samples, load_data
-from hwdemog.evaluation import grouped
+from hwdemog.data import assign_folds, grouped, label_samples, load_data
 from hwdemog.evaluation.evaluate import measure_samples
 from hwdemog.extraction import Options, resolve_features
 from hwdemog.models import Examples, fit_scorer
@@ -165,12 +164,10 @@ def answers(data):
             rows.append([target, *(f"{sum(each)} of {len(each)}" for each in (answered, same))])
         random = hwdemog.run(None, PROTOCOL, data=manifest(everyone), target="coin", seed=SEED)
     loss = random.tasks["all"]["per_page"]["balanced_log_loss"]["value"]
-    hebrew = [v for v in hwdemog.predict(data / "hhd") if v.target == "gender"]
-    ratios = [verdict.likelihood_ratio for verdict in hebrew if verdict.label]
+    hebrew = [bool(v.label) for v in hwdemog.predict(data / "hhd") if v.target == "gender"]
     notes = [
         f"With random labels the balanced log loss is {loss:.3f}; ln 2 is 0.693.",
-        f"The starter gender model answers on {len(ratios)} of {len(hebrew)} Hebrew pages, "
-        f"with a median ratio of {np.median(ratios):.1f} and a largest of {max(ratios):.1f}.",
+        f"The starter gender model answers on {sum(hebrew)} of {len(hebrew)} Hebrew pages.",
     ]
     return Table("Answers", ["Target", "Pages answered", "Two pages, one label"], rows, notes)
 

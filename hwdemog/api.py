@@ -34,6 +34,8 @@ def extract(
     Pages that cannot be used are named in one error once the rest are done and cached.
     With `on_error="nan"` they get a row of NaN instead.
     """
+    if on_error not in ("raise", "nan"):
+        raise HwdemogError(f"on_error must be 'raise' or 'nan', not {on_error!r}.")
     items = extraction.gather_pages(pages)
     batch = extraction.extract_batch(items, resolve_features(feature), prepare, Options(**work))
     if batch.failures and (on_error != "nan" or not batch.facts):
@@ -117,7 +119,7 @@ def train(
     measured = evaluation.measure_samples(plan.samples, features, prepare, options)
     outcome = evaluation.evaluate(plan, measured, learner, seed, options)
     validation = evaluation.record(plan, measured, learner, seed, outcome)
-    model = evaluation.train_model(plan, measured, learner, validation, credit)
+    model = evaluation.train_model(plan, measured, learner, validation, credit, options)
     if out is not None:
         model.save(out)
     return model
@@ -129,7 +131,7 @@ def compare(
     """Paired differences between every two of the runs, or run folders."""
     named = {
         f"{i}: {each.method}" if isinstance(each, Run) else os.fspath(each): each
-        for i, each in enumerate(runs, 1)
+        for i, each in enumerate([runs] if isinstance(runs, str) else runs, 1)
     }
     loaded = {n: r if isinstance(r, Run) else evaluation.load_run(r) for n, r in named.items()}
     return evaluation.compare_runs(loaded, [metrics] if isinstance(metrics, str) else metrics)
@@ -139,7 +141,9 @@ def check(
     data: DataArg, targets: Sequence[str] = (), *, seed: int = 0, **work: Unpack[Work]
 ) -> Json:
     """Audit a data set. The result is what `hwdemog check --json` prints."""
-    return evaluation.audit(load_data(data), targets, seed, Options(**work))
+    return evaluation.audit(
+        load_data(data), [targets] if isinstance(targets, str) else targets, seed, Options(**work)
+    )
 
 
 def _method(

@@ -32,6 +32,10 @@ def parse(function: Function, text: str) -> dict[str, Any]:
                 f"{function.__name__}: write parameters as name=value, not {item!r}. "
                 "Join several values with +, as in sigma=1+2."
             )
+        if name in inspect.signature(function).parameters.keys() - known:
+            raise HwdemogError(
+                f"{function.__name__}: to be set, {name} must follow a * and have a default."
+            )
         if name not in known:
             raise unknown(f"parameter of {function.__name__}", name, known)
         if name in values:
@@ -46,6 +50,14 @@ def parse(function: Function, text: str) -> dict[str, Any]:
 def spell(values: dict[str, Any]) -> str:
     """The inverse of `parse`."""
     return ",".join(f"{name}={_spell(value)}" for name, value in values.items())
+
+
+def reads_back(function: Function, name: str, value: Any) -> bool:
+    """Whether `parse` gives this value back from its spelling."""
+    try:
+        return bool(parse(function, spell({name: value})) == {name: value})
+    except ValueError:
+        return False
 
 
 def _spell(value: Any) -> str:

@@ -1,23 +1,20 @@
 """Find plugins, and turn `name:parameters` into something to call."""
 
 import inspect
-import os
-import sys
 import threading
+import time
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cache
-from hashlib import sha256
+from functools import cache, cached_property
 from importlib.metadata import entry_points
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 import pluggy
 
-from hwdemog import hookspecs, parameters
+from hwdemog import hookspecs, parameters, plugin_file
 from hwdemog.errors import HwdemogError, unknown
 from hwdemog.files import PathArg
 from hwdemog.hookspecs import KINDS, Function
@@ -49,10 +46,13 @@ class Plugin:
         """The name with the parameters that were set."""
         return f"{self.name}:{parameters.spell(self.given)}".removesuffix(":")
 
-    @property
+    @cached_property
     def full_spec(self) -> str:
-        """The name with every parameter, which means the same even if a default changes."""
-        return f"{self.name}:{parameters.spell(self.parameters)}".removesuffix(":")
+        """The name with every parameter that text can hold, in case a default changes."""
+        plain = {
+            k: v for k, v in self.parameters.items() if parameters.reads_back(self.function, k, v)
+        }
+        return f"{self.name}:{parameters.spell(plain | self.given)}".removesuffix(":")
 
     def __call__(self, *arguments: Any, **more: Any) -> Any:
         return self.function(*arguments, **more | self.given)
@@ -72,7 +72,7 @@ class Plugin:
 class Registry:
     plugins: dict[str, list[Plugin]] = field(default_factory=dict)  # By where they came from.
     failures: dict[str, str] = field(default_factory=dict)
-    files: dict[str, bytes] = field(default_factory=dict)  # The source of each plugin file.
+    files: dict[str, plugin_file.Loaded] = field(default_factory=dict)
 
     def of_kind(self, kind: str) -> list[Plugin]:
         found = (plugin for some in self.plugins.values() for plugin in some if plugin.kind == kind)
@@ -100,6 +100,7 @@ class Registry:
             self.failures[origin] = describe(error)
 
 
+STARTED = time.time()  # No plugin was imported through the registry before this.
 _loading = threading.RLock()
 
 
@@ -115,11 +116,8 @@ def load_plugin(path: PathArg) -> None:
     with _loading:
         found = registry()
         with found.loading(origin):
-            source = Path(origin).read_bytes()
-            if found.files.get(origin) != source:
-                _execute(origin, source)
-                found.files[origin] = source
-            found.plugins[origin] = _collect(sys.modules[_module_name(origin)], origin)
+            loaded = found.files[origin] = plugin_file.load(Path(origin), found.files.get(origin))
+            found.plugins[origin] = _collect(loaded.module, origin)
         if origin in found.failures:
             found.files.pop(origin, None)
             raise HwdemogError(f"The plugin file {path} did not load: {found.failures[origin]}")
@@ -127,8 +125,14 @@ def load_plugin(path: PathArg) -> None:
 
 def resolve(kind: str, spec: str | Function) -> Plugin:
     """The plugin that `name` or `name:a=1,b=2` means. A bare function stands for itself."""
+    if isinstance(spec, Plugin):
+        return spec
     if not isinstance(spec, str):
-        return spec if isinstance(spec, Plugin) else Plugin(kind, spec)
+        if not callable(spec) or not hasattr(spec, "__name__"):
+            raise HwdemogError(
+                f"A {kind} is a name or a named function, not {type(spec).__name__}."
+            )
+        return Plugin(kind, spec)
     name, _, text = (part.strip() for part in spec.partition(":"))
     plugins = registry().of_kind(kind)
     matches = [plugin for plugin in plugins if plugin.name == name]
@@ -176,16 +180,3 @@ def _collect(module: object, package: str) -> list[Plugin]:
     if not all(callable(each.function) and hasattr(each.function, "__name__") for each in plugins):
         raise TypeError("a hook must return a list of named functions")
     return plugins
-
-
-def _module_name(origin: str) -> str:
-    return f"hwdemog_file_{sha256(os.fsencode(origin)).hexdigest()[:8]}"
-
-
-def _execute(origin: str, source: bytes) -> None:
-    # Not an import: stale bytecode could hide an edit made within the same second.
-    module = sys.modules[_module_name(origin)] = ModuleType(_module_name(origin))
-    module.__file__ = origin
-    if (folder := str(Path(origin).parent)) not in sys.path:
-        sys.path.append(folder)  # Like a script, it can import the files beside it.
-    exec(compile(source, origin, "exec"), module.__dict__)

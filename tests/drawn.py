@@ -63,6 +63,14 @@ def with_specks(grey):
     return wide
 
 
+def on_wood(grey):
+    size = np.add(grey.shape, 600)
+    grain = np.random.default_rng(0).integers(60, 170, size // (12, 300), np.uint8)
+    desk = np.array(Image.fromarray(grain).resize(tuple(size[::-1]), Image.Resampling.BICUBIC))
+    desk[300:-300, 300:-300] = 0.9 * grey
+    return desk
+
+
 def cropped(grey):
     rows, columns = np.nonzero(PREPARATIONS["paper"](grey).ink)
     return grey[rows.min() : rows.max() + 1, columns.min() : columns.max() + 1]
@@ -81,12 +89,14 @@ CONDITIONS = {
     "WebP": lambda grey: through(grey, "WEBP", method=0),
     "1-bit": lambda grey: ~PREPARATIONS["paper"](grey).ink * np.uint8(255),
     "light on dark": lambda grey: 255 - grey,
+    "faint": lambda grey: (255 - 0.3 * (255 - grey)).astype(np.uint8),
     "noise": lambda grey: noisy(0.9 * grey, 8),
     "uneven light": shadowed,
     "hard shadow": lambda grey: shadowed(grey, hard=True),
     "black bed": lambda grey: noisy(np.pad(0.8 * grey, 150, constant_values=8), 2),
     "white bed": lambda grey: np.pad(0.75 * grey, 150, constant_values=255).astype(np.uint8),
     "dark rim": lambda grey: np.pad(grey, 20),
+    "wooden desk": on_wood,
     "ruled": ruled,
     "black rules": lambda grey: ruled(grey, 0, width=3, step=95),
     "tilted rules": lambda grey: ruled(grey, 120, tilt=grey.shape[1] // 50),

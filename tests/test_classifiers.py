@@ -56,8 +56,10 @@ def test_tuning_finds_a_boundary_that_no_line_can(spec):
 
 
 def test_the_validation_set_tunes_but_does_not_train():
-    alone, beside = (fitted("svm:gamma=1", validation=v) for v in (None, (9 * VALUES, 1 - CLASSES)))
-    np.testing.assert_allclose(beside.decision_function(VALUES), alone.decision_function(VALUES))
+    memorised, reversed_ = (fitted("svm", validation=(VALUES, c)) for c in (CLASSES, 1 - CLASSES))
+    assert memorised.best_params_["gamma"] > reversed_.best_params_["gamma"]
+    alone = fitted(f"svm:gamma={reversed_.best_params_['gamma']}")
+    np.testing.assert_allclose(reversed_.decision_function(VALUES), alone.decision_function(VALUES))
 
 
 def test_calibration_recovers_the_true_likelihood_ratio_whatever_the_class_sizes():

@@ -3,6 +3,7 @@
 import json
 import shutil
 
+import numpy as np
 import openpyxl
 import pytest
 from drawn import manifest_rows, resized, write_rows, writing
@@ -192,18 +193,42 @@ def test_a_writer_in_two_groups_ties_them_together(tmp_path):
     assert a == b == c != d
 
 
-def test_writer_ids_are_scoped_by_database(tmp_path):
-    for name in ("one", "two"):
-        (tmp_path / name).mkdir()
-        manifest(tmp_path / name, CLEAN)
-    samples = load_data([tmp_path / "one", tmp_path / "two"]).samples
-    assert len({s.unit for s in samples}) == len({s.name for s in samples}) == 6
+def test_writer_ids_are_scoped_by_database_and_kept_together_if_it_is_not_stated(tmp_path):
+    def units(*texts):
+        for name, text in zip("ab", texts, strict=True):
+            (tmp_path / f"{name}.csv").write_text(text)
+        samples = load_data([tmp_path / "a.csv", tmp_path / "b.csv"]).samples
+        return len({sample.unit for sample in samples})
+
+    assert units("path,writer,database\n1.png,1,x", "path,writer,database\n2.png,1,y") == 2
+    assert units("path,writer\n1.png,1", "path,writer\n2.png,1") == 1
+    with pytest.raises(HwdemogError, match="both have a writer 1"):
+        units("path,writer,split\n1.png,1,train", "path,writer,split\n2.png,1,test")
+    with pytest.raises(HwdemogError, match="row 3: the database is blank"):
+        units("path,writer,database\n1.png,1,x\n2.png,1,", "path\n3.png")
+
+
+def test_other_files_numbered_like_quwis_do_not_pass_for_it(tmp_path):
+    touch(tmp_path, "001_1.png", "002_1.png")
+    (tmp_path / "labels.csv").write_text("writer,gender\n1,F\n2,M\n")
+    (tmp_path / "notes.csv").write_text("café", "latin-1")
+    assert {(s.database, s.script) for s in load_data(tmp_path).samples} == {(tmp_path.name, "")}
+
+
+def test_pages_outside_the_class_folders_are_unlabelled_and_not_lost(tmp_path):
+    touch(tmp_path, "train/male/1.png", "train/female/2.png", "test/3.png")
+    assert [label for *_, label in labelled(tmp_path)] == [None, "female", "male"]
+
+
+def test_check_names_a_split_column_that_shares_a_writer(tmp_path):
+    audit = hwdemog.check(manifest(tmp_path, "path,writer,split\na.png,1,train\nb.png,1,test\n"))
+    assert "shares writer 1" in audit["conflicts"][0]
 
 
 def test_the_demo_has_quwis_shape_and_cannot_be_mixed_with_real_pages(folder):
     samples = load_data("demo").samples
     assert (len(samples), len({sample.writer for sample in samples})) == (4000, 1000)
-    assert samples[0].source.grey().shape >= (300, 900)
+    assert np.greater_equal(samples[0].source.grey().shape, (300, 900)).all()
     testing.check_dataset("demo:writers=3", None)
     with pytest.raises(HwdemogError, match="cannot be joined"):
         load_data(["demo:writers=3", folder])

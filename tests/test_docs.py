@@ -56,7 +56,9 @@ def test_every_command_option_hook_plugin_and_name_is_documented():
         "data.md": [p.name for p in plugins if p.kind in KINDS[3:] and p.package == "hwdemog"],
     }
     for page, names in wanted.items():
-        assert [name for name in names if not re.search(rf"[` .]{name}\b", TEXTS[page])] == []
+        assert [
+            name for name in names if not re.search(rf"`(@?hwdemog\.|Page\.)?{name}\b", TEXTS[page])
+        ] == []
 
 
 def test_links_lead_somewhere():

@@ -119,6 +119,18 @@ def test_starter_models_answer_on_real_english_pages_from_elsewhere(real):
     assert all(verdict.label for verdict in hwdemog.predict(real / "data/quwi/images"))
 
 
+def test_a_page_upside_down_or_seen_from_its_back_gets_no_answer(real):
+    grey = np.asarray(Image.open(real / "data/quwi/images/0001_4.jpg"))
+    for view in (grey[::-1, ::-1], grey[:, ::-1]):
+        assert all("upside-down" in v.reason for v in hwdemog.predict(hwdemog.read_page(view)))
+
+
+def test_a_model_learns_which_way_up_its_pages_are(saved):
+    upright = writing(900, slant=0.3)
+    pages = [hwdemog.read_page(grey) for grey in (upright, upright[::-1, ::-1])]
+    assert [verdict.label for verdict in hwdemog.predict(pages, saved)] == ["male", None]
+
+
 def test_predict_writes_a_table_or_csv_and_names_unreadable_files(saved, scans, cli):
     assert "identifies no one" in cli("predict", *scans, "--model", saved).stdout
     result = cli("predict", scans[0], "gone.png", "--model", saved, "--csv", status=1)

@@ -10,7 +10,7 @@ import pillow_heif
 import pypdfium2
 import pytest
 from drawn import CONDITIONS, noisy, prepared, resized, root_columns, ruled, writing
-from PIL import Image
+from PIL import Image, ImageDraw
 from scipy import ndimage
 from skimage.filters import threshold_otsu
 
@@ -162,8 +162,47 @@ def test_every_page_of_a_file_is_accounted_for(tmp_path, cli, name):
     result = cli("extract", tmp_path / name, "--feature", "hog", "--out", out, status=1)
     assert [path[-2:] for path in np.load(out)["paths"]] == ["#1", "#3"]
     assert f"{name}#2: No writing found" in result.stderr
-    with pytest.raises(HwdemogError, match="page from 1 to 3"):
+    with pytest.raises(HwdemogError, match=r"has 3 pages. Name one"):
         read_page(tmp_path / name)
+    assert read_page(tmp_path / f"{name}#3").ink.any()
+
+
+def test_a_pdf_is_read_as_a_viewer_shows_it(tmp_path, capfd):
+    IMAGE.resize((IMAGE.width, IMAGE.height // 2)).save(tmp_path / "fax.pdf", dpi=(300, 150))
+    IMAGE.save(tmp_path / "whole.pdf", resolution=300)
+    with pypdfium2.PdfDocument(tmp_path / "whole.pdf") as document:
+        width, height = document[0].get_size()
+        document[0].set_cropbox(0, 0, width, height / 2)
+        document.save(tmp_path / "cropped.pdf")
+    heights = [
+        len(read_page(tmp_path / f"{n}.pdf", "paper").ink) for n in ("whole", "fax", "cropped")
+    ]
+    assert heights == pytest.approx([700, 700, 350], abs=1)
+    assert capfd.readouterr().err == ""
+
+
+def test_tiff_tags_for_tall_pixels_previews_and_inverted_depth_are_followed(tmp_path):
+    expected = PREPARATIONS["paper"](GREY).ink
+    IMAGE.resize((IMAGE.width, IMAGE.height // 2)).save(tmp_path / "fax.tif", dpi=(200, 100))
+    Image.fromarray(~GREY * np.uint16(257)).save(tmp_path / "deep.tif", tiffinfo={262: 0})
+    (preview := IMAGE.reduce(8)).encoderinfo = {"tiffinfo": {254: 1}}
+    IMAGE.save(tmp_path / "preview.tif", save_all=True, append_images=[preview])
+    for name in ("fax.tif", "deep.tif", "preview.tif"):
+        assert (read_page(tmp_path / name, "paper").ink != expected).mean() < 0.02
+
+
+def test_an_image_in_memory_is_prepared_as_a_file_is(tmp_path):
+    IMAGE.save(tmp_path / "a.png")
+    for image in (GREY, IMAGE.convert("RGB")):
+        np.testing.assert_array_equal(read_page(image).ink, read_page(tmp_path / "a.png").ink)
+
+
+def test_a_spiral_binding_is_not_writing():
+    plain = np.pad(GREY, ((400, 400), (400, 0)), mode="edge")
+    pen = ImageDraw.Draw(bound := Image.fromarray(plain))
+    for y in range(20, 1450, 60):
+        pen.ellipse((30, y, 110, y + 35), outline=30, width=5)
+    assert prepared(np.asarray(bound)).ink.shape == pytest.approx(prepared(plain).ink.shape, abs=4)
 
 
 def test_a_pdf_of_pen_strokes_is_rendered(tmp_path):

@@ -11,6 +11,7 @@ from sklearn.dummy import DummyClassifier
 
 import hwdemog
 from hwdemog import HwdemogError, Split, registry, testing
+from hwdemog.errors import NoWritingError
 
 
 def built_in(kind):
@@ -57,6 +58,7 @@ def scribbles(page):
         (testing.check_feature, scribbles, "changed the page"),
         (testing.check_classifier, lambda task: DummyClassifier(), "easy task"),
         (testing.check_protocol, lambda s: [Split("all", s[::2], s[1::2])], "shares writer"),
+        (testing.check_protocol, lambda s: [Split("all", [0, 1], [2])], "not their indices"),
         (testing.check_protocol, lambda s: [], "no split"),
         (
             lambda target: testing.check_target(target, []),
@@ -125,6 +127,30 @@ def test_a_feature_that_fails_is_named_with_the_page(tmp_path, folder, cli, body
         status=1,
     )
     assert f"02_a.png: The feature idea {message}" in result.stderr
+
+
+def test_reloading_a_plugin_file_picks_up_its_edited_helper(tmp_path, folder):
+    (tmp_path / "idea.py").write_text("import aide\n" + source("[aide.VALUE]"))
+    for value in (1, 22):
+        (tmp_path / "aide.py").write_text(f"VALUE = {value}")
+        hwdemog.load_plugin(tmp_path / "idea.py")
+        assert hwdemog.extract(folder / "pages/01_a.png", "idea").tolist() == [[value]]
+
+
+def test_one_feature_cannot_mark_a_page_blank_for_the_others(folder, cache):
+    def picky(page):
+        raise NoWritingError
+
+    with pytest.raises(HwdemogError, match="picky refused it"):
+        hwdemog.extract(folder / "pages/01_a.png", picky)
+    assert hwdemog.extract(folder / "pages/01_a.png", "hog").shape == (1, 12)
+
+
+def test_a_default_that_text_cannot_hold_is_left_out_of_the_full_spec():
+    def pairs(page, *, offsets=((0, 1), (1, 0)), bins=4):
+        return [bins]
+
+    assert registry.resolve("feature", pairs).full_spec == "pairs:bins=4"
 
 
 def test_a_feature_of_varying_length_is_an_error(folder):

@@ -79,7 +79,7 @@ def test_a_run_report_has_error_rates_by_each_column_and_its_figures(out):
 def test_inspect_writes_a_picture_and_never_over_the_page(tmp_path, folder, cli):
     cli("inspect", folder / "pages/01_a.png", "--out", tmp_path / "seen.png", "--model", "starter")
     assert len(Image.open(tmp_path / "seen.png").getcolors(10**6)) > 100
-    cli("inspect", tmp_path / "seen.png", "--out", tmp_path / "seen.png", status=2)
+    cli("inspect", tmp_path / "seen.png", "--out", tmp_path / "seen.png", "--overwrite", status=2)
 
 
 def test_formulas_are_guarded_in_csv_and_read_back_as_they_were(out, cli):

@@ -9,6 +9,7 @@ import pytest
 from drawn import manifest_rows, read_rows, write_rows
 from sklearn import metrics
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.utils.class_weight import compute_sample_weight
 
 import hwdemog
 from hwdemog import HwdemogError, Sample, registry
@@ -39,7 +40,7 @@ def test_the_main_job_finds_the_planted_difference_and_says_synthetic(cli):
     assert 0.5 < summary["tasks"][0]["per_writer"]["auc"]["low"] < 0.9
 
 
-@pytest.mark.parametrize(("target", "classes"), [("gender", 2), ("age", 3)])
+@pytest.mark.parametrize(("target", "classes"), [("handedness", 2), ("age", 3)])
 def test_scores_equal_scikit_learns_on_the_saved_predictions(
     tmp_path, folder, cli, target, classes
 ):
@@ -60,7 +61,9 @@ def test_scores_equal_scikit_learns_on_the_saved_predictions(
                 truth, chances[:, 1] if classes == 2 else chances, multi_class="ovr"
             ),
             "log_loss": metrics.log_loss(truth, chances),
-            "balanced_log_loss": metrics.log_loss(truth, chances),
+            "balanced_log_loss": metrics.log_loss(
+                truth, chances, sample_weight=compute_sample_weight("balanced", truth)
+            ),
         }
     )
     assert hwdemog.load_run(tmp_path).summary == summary

@@ -25,3 +25,13 @@ jobs:
         with:
           python-version: ${{ matrix.python }}
       - run: make ${{ matrix.targets }}
+
+  windows:
+    runs-on: windows-latest
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+      - run: pip install --editable ".[dev]"
+      - run: pytest tests/test_kernels.py tests/test_features.py tests/test_models.py

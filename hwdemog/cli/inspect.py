@@ -13,20 +13,19 @@ from hwdemog.cli import options
     multiple=True,
     help="Add this model's prediction and card; `starter` for the starter models.",
 )
-@click.option("--page", type=int, metavar="N", help="Which page of a TIFF or PDF, from 1.")
 @options.prepare(default=None)
 @options.together(options.trust, options.overwrite, options.plugin)
 def inspect(
     path: str,
     out: str,
     model_paths: tuple[str],
-    page: int | None,
     prepare: str | None,
     trust: bool,
     overwrite: bool,
 ) -> None:
     """Show what was measured on a page.
 
+    PAGE is a file, or one page of it, as in scans.pdf#2.
     The preparation is the model's, or else robust.
     """
     from pathlib import Path
@@ -40,8 +39,10 @@ def inspect(
 
     if not out.lower().endswith((".html", ".png")):
         raise HwdemogError(f"--out must end in .html or .png, and {out} does not.")
+    if Path(out).resolve() == Path(path).resolve():
+        raise HwdemogError(f"--out would replace the page itself, {path}.")
     check_free(out, overwrite)
-    source, models = pages.one_page(path, page), open_models(model_paths, trust)
+    source, models = pages.one_page(path), open_models(model_paths, trust)
     verdicts = predict(source, models) if models else []
     prepare = prepare or (models[0].prepare if models else "robust")
     try:

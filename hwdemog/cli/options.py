@@ -117,8 +117,8 @@ local_work = together(
     click.option(
         "--no-cache",
         "cache",
-        flag_value=False,
-        default=True,
+        is_flag=True,
+        callback=lambda context, parameter, value: not value,
         help="Neither read nor write the feature cache.",
     ),
     click.option(

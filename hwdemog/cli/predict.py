@@ -15,7 +15,7 @@ def _priors(
     except ValueError:
         priors = {"": 0}
     if "" in priors:
-        raise click.BadParameter("write a class and its share, as in left=0.1")
+        raise click.BadParameter("write a class and its share, as in male=0.3")
     return priors
 
 
@@ -32,7 +32,7 @@ def _priors(
     metavar="CLASS=SHARE",
     multiple=True,
     callback=_priors,
-    help="How common a class is, as in left=0.1. Repeatable.  [default: all equal]",
+    help="How common a class is, as in male=0.3. Repeatable.  [default: all equal]",
 )
 @click.option("--same-writer", is_flag=True, help="Give one answer for all the pages.")
 @options.trust

@@ -1,14 +1,16 @@
 """Samples, splits and label tables."""
 
+from hwdemog.data.grouping import grouped
 from hwdemog.data.labels import class_counts, label_samples, target_name, usable_labels
 from hwdemog.data.load import DataArg, DataSet, load_data
 from hwdemog.data.manifest import find_rows, join_by_writer
 from hwdemog.data.sample import STRUCTURE, Sample, writer_id
-from hwdemog.data.splits import Split, assign_folds, check_apart
+from hwdemog.data.splits import ROLES, Split, assign_folds, check_apart
 from hwdemog.data.table import Row, read_table, rows_named
 from hwdemog.pages import find_files, natural_order
 
 __all__ = [
+    "ROLES",
     "STRUCTURE",
     "DataArg",
     "DataSet",
@@ -20,6 +22,7 @@ __all__ = [
     "class_counts",
     "find_files",
     "find_rows",
+    "grouped",
     "join_by_writer",
     "label_samples",
     "load_data",

@@ -4,10 +4,10 @@ import inspect
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
 from pathlib import Path
 
 from hwdemog import registry
+from hwdemog.data.grouping import grouped
 from hwdemog.data.manifest import read_manifest
 from hwdemog.data.sample import STRUCTURE, Sample, writer_id
 from hwdemog.data.table import TABLE_SUFFIXES, column_name
@@ -132,13 +132,14 @@ def _tidy(sample: Sample, root: Path | None, database: str) -> Iterable[Sample]:
     if sample.path is None or sample.draw:
         return [replace(sample, fields=fields, name=str(sample.path or ""))]
 
-    path = Path(os.path.normpath(sample.path))
-    base = Path(os.path.normpath(root or "."))
-    name = (path.relative_to(base) if path.is_relative_to(base) else path).as_posix()
-    return [
-        replace(sample, path=path, fields=fields, frame=page.frame, name=name + page.suffix)
-        for page in pages_of(path)
-    ]
+    base, pages = Path(os.path.normpath(root or ".")), []
+    for page in pages_of(os.path.normpath(sample.path)):
+        path = Path(page.path)
+        name = (path.relative_to(base) if path.is_relative_to(base) else path).as_posix()
+        pages.append(
+            replace(sample, path=path, fields=fields, frame=page.frame, name=name + page.suffix)
+        )
+    return pages
 
 
 def _with_units(samples: list[Sample]) -> list[Sample]:
@@ -150,11 +151,30 @@ def _with_units(samples: list[Sample]) -> list[Sample]:
             name = parents[name]
         return name
 
-    ties = [tie for _, own in groupby(samples, lambda s: s.database) for tie in _ties(list(own))]
+    ties = [tie for own in grouped(samples, lambda s: s.database).values() for tie in _ties(own)]
+    # A manifest that names no database may be a second session with the same people.
+    unsure = [
+        s
+        for s in samples
+        if s.writer and s.row and "path" in s.row.cells and not s.row.cells.get("database")
+    ]
+    for own in grouped(unsure, lambda sample: sample.writer).values():
+        _refuse_crossing(own)
+        ties.append([f"{sample.database}:writer {sample.writer}" for sample in own])
     for tie in ties:
         first, *others = sorted(map(top, tie))
         parents.update(dict.fromkeys(others, first))
-    return [replace(sample, unit=top(tie[0])) for sample, tie in zip(samples, ties, strict=True)]
+    return [replace(sample, unit=top(tie[0])) for sample, tie in zip(samples, ties, strict=False)]
+
+
+def _refuse_crossing(namesakes: list[Sample]) -> None:
+    first, *others = namesakes
+    for other in others:
+        if first.database != other.database and first.split != other.split:
+            raise HwdemogError(
+                f"{first.row} and {other.row} both have a writer {first.writer}. Add a column "
+                "database: with one value if they are one person, and two if they are not."
+            )
 
 
 def _ties(samples: list[Sample]) -> list[list[str]]:

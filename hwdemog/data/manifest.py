@@ -6,7 +6,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from hwdemog.data.sample import Sample, writer_id
-from hwdemog.data.table import TABLE_SUFFIXES, MissingColumnsError, Row, read_table, rows_named
+from hwdemog.data.table import (
+    TABLE_SUFFIXES,
+    MissingColumnsError,
+    NotTextError,
+    Row,
+    read_table,
+    rows_named,
+)
 from hwdemog.errors import HwdemogError
 from hwdemog.pages import find_files
 
@@ -15,6 +22,11 @@ def read_manifest(path: Path) -> list[Sample]:
     """A sample for each row. Paths are relative to the manifest."""
     rows = read_table(path, ["path"])
     _check_ids_stay_apart(rows)
+    blank = [row for row in rows if row.cells["path"] and not row.cells.get("database")]
+    if blank and any(row.cells.get("database") for row in rows):
+        raise HwdemogError(
+            f"{rows_named(blank)}: the database is blank, though other rows give one."
+        )
     samples = []
     for row in rows:
         fields = dict(row.cells)
@@ -25,14 +37,18 @@ def read_manifest(path: Path) -> list[Sample]:
 
 def find_rows(root: Path, *headers: Iterable[str]) -> list[Row]:
     """The rows of every table under `root` whose header has one of these sets of columns."""
-    rows = []
+    rows, undecoded = [], []
     for path in find_files(root, [suffix for suffix in TABLE_SUFFIXES if suffix != ".txt"]):
         for required in headers:
             try:
                 rows += read_table(path, list(required))
             except MissingColumnsError:
                 continue
+            except NotTextError as error:
+                undecoded.append(error)
             break
+    if undecoded and not rows:
+        raise undecoded[0]
     return rows
 
 
@@ -49,10 +65,16 @@ def join_by_writer(pages: Iterable[Sample], rows: Iterable[Row]) -> list[Sample]
         if spellings.setdefault(writer, page.writer).casefold() != page.writer.casefold():
             raise HwdemogError(f"{page.path}: {_merge_message(spellings[writer], page.writer)}")
         # With several rows for one writer, all are kept, so that a conflict can be named.
-        joined = [replace(page, fields={**r.cells, **page.fields}, row=r) for r in rows_of[writer]]
+        joined = [replace(page, fields=_merged(page, row), row=row) for row in rows_of[writer]]
         samples += joined or [page]
     unmatched = (row for row in rows if writer_id(row.cells["writer"]) not in spellings)
     return samples + [Sample(None, row.cells, row) for row in unmatched]
+
+
+def _merged(page: Sample, row: Row) -> dict[str, str]:
+    """What the table states outranks what a reader inferred from the file's name."""
+    stated = {name: value for name, value in row.cells.items() if value}
+    return {**row.cells, **page.fields, **stated}
 
 
 def _check_ids_stay_apart(rows: Iterable[Row]) -> None:

@@ -9,6 +9,8 @@ from hwdemog.arrays import IntArray
 from hwdemog.data.sample import Sample
 from hwdemog.errors import HwdemogError, some
 
+ROLES = ("train", "validation", "test")
+
 
 @dataclass(frozen=True)
 class Split:
@@ -22,7 +24,7 @@ class Split:
     official: bool = False  # Whether these are the very writers of a published protocol.
 
     def roles(self) -> Iterator[tuple[str, Sample]]:
-        for role in ("train", "validation", "test"):
+        for role in ROLES:
             for sample in getattr(self, role):
                 yield role, sample
 

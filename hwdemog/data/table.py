@@ -19,7 +19,8 @@ _MISSING = {"", "na", "n/a", "#n/a", "n.a.", "nan", "null", "-", "--", "?", "unk
 _MISSING |= {"#div/0!", "#name?", "#null!", "#num!", "#ref!", "#value!"}
 _ALIASES = {
     **dict.fromkeys(["file", "filename", "file_name", "filepath", "file_path", "image"], "path"),
-    **dict.fromkeys(["wid", "writer_id", "writerid"], "writer"),
+    **dict.fromkeys(["wid", "writer_id", "writerid", "author", "author_id"], "writer"),
+    **dict.fromkeys(["participant", "participant_id", "subject_id"], "writer"),
     "set": "split",
 }
 
@@ -41,6 +42,10 @@ class MissingColumnsError(HwdemogError):
     """The file is a table of something else."""
 
 
+class NotTextError(HwdemogError):
+    """The file cannot be read, so what it is a table of is unknown."""
+
+
 def read_table(path: PathArg, required: Collection[str]) -> list[Row]:
     """The rows under the header that names the `required` columns."""
     path = Path(path)
@@ -48,7 +53,7 @@ def read_table(path: PathArg, required: Collection[str]) -> list[Row]:
     try:
         grids = list(_sheets(path) if workbook else _splittings(path, required))
     except UnicodeDecodeError:
-        raise HwdemogError(f"{path} is not UTF-8 text. Save it as 'CSV UTF-8'.") from None
+        raise NotTextError(f"{path} is not UTF-8 text. Save it as 'CSV UTF-8'.") from None
     except OSError as error:
         raise HwdemogError(f"Cannot read {path}: {error.strerror or error}.") from None
 

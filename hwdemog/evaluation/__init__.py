@@ -6,7 +6,7 @@ from hwdemog.evaluation.evaluate import evaluate, measure_samples
 from hwdemog.evaluation.folder import load_run, save_run
 from hwdemog.evaluation.metrics import METRICS, Estimate, estimates
 from hwdemog.evaluation.plan import ProtocolArg, make_plan
-from hwdemog.evaluation.predictions import Prediction, grouped
+from hwdemog.evaluation.predictions import Prediction
 from hwdemog.evaluation.run import Json, Run, record
 from hwdemog.evaluation.study import CHOSEN, Cell, Results, StudyRun, run_study
 from hwdemog.evaluation.study_file import read_study
@@ -28,7 +28,6 @@ __all__ = [
     "compare_runs",
     "estimates",
     "evaluate",
-    "grouped",
     "load_run",
     "make_plan",
     "measure_samples",

@@ -8,11 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from hwdemog import kernels, registry
-from hwdemog.data import DataSet, Sample, label_samples
+from hwdemog.data import ROLES, DataSet, Sample, Split, check_apart, grouped, label_samples
 from hwdemog.errors import HwdemogError, NoWritingError, PageError, some
 from hwdemog.evaluation.confounds import find_confounds
 from hwdemog.evaluation.evaluate import copies_message
-from hwdemog.evaluation.predictions import grouped
 from hwdemog.evaluation.run import Json
 from hwdemog.extraction import Options, in_order
 from hwdemog.extraction.measure import vitals
@@ -38,7 +37,7 @@ def audit(data: DataSet, targets: Sequence[str], seed: int, options: Options) ->
         else:
             looks[sample] = result
 
-    report: Json = {"targets": {}, "conflicts": [], "confounds": []}
+    report: Json = {"targets": {}, "conflicts": list(_leaks(pages)), "confounds": []}
     cues = {sample.name: look.cues for sample, look in looks.items()}
     for target in targets or _usual_targets(data):
         try:
@@ -83,6 +82,14 @@ def audit(data: DataSet, targets: Sequence[str], seed: int, options: Options) ->
 def _usual_targets(data: DataSet) -> list[str]:
     plugins = [plugin.name for plugin in registry.registry().of_kind("target")]
     return plugins + ["class"] * any("class" in sample.fields for sample in data.samples)
+
+
+def _leaks(pages: Sequence[Sample]) -> Iterator[str]:
+    train, validation, test = ([s for s in pages if s.split == role] for role in ROLES)
+    try:
+        check_apart(Split("column", train, test, validation))
+    except HwdemogError as error:
+        yield str(error)
 
 
 def _look(sample: Sample) -> _Look | PageError:

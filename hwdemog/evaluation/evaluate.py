@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hwdemog.data import Sample, Split
+from hwdemog.data import ROLES, Sample, Split, grouped
 from hwdemog.errors import HwdemogError, some
 from hwdemog.evaluation.plan import Plan
-from hwdemog.evaluation.predictions import Prediction, grouped
+from hwdemog.evaluation.predictions import Prediction
 from hwdemog.extraction import Batch, Facts, Options, extract_batch, failures_error, in_order
 from hwdemog.models import Examples, fit_scorer
 from hwdemog.registry import Plugin
@@ -119,7 +119,9 @@ def evaluate(
         ]
         return Fold(split, number, rows, scorer.tuning_accuracy, scorer.settings)
 
-    threads = min(options.threads, max(int(_FITTING_BYTES / measured.batch.values.nbytes), 1))
+    pages, size = len(splits[0].train), measured.batch.values.nbytes
+    size += 15 * pages**2 * (pages <= 10_000)  # A kernel machine's matrices.
+    threads = min(options.threads, max(int(_FITTING_BYTES / size), 1))
     with fitting() as notes:
         folds = list(in_order(run_fold, numbered, threads, "Fitting" if options.progress else None))
     return Outcome(folds, skipped, notes)
@@ -146,7 +148,7 @@ def fitting() -> Iterator[list[str]]:
 
 def _without(split: Split, gone: set[str], measured: Measured) -> Split:
     """The split less its skipped pages. An image that is on two sides is an error."""
-    sides: dict[str, list[Sample]] = {"train": [], "validation": [], "test": []}
+    sides: dict[str, list[Sample]] = {role: [] for role in ROLES}
     seen: dict[tuple[float, ...], tuple[str, Sample]] = {}
     for role, sample in split.roles():
         if sample.name not in gone:

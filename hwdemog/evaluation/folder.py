@@ -5,8 +5,9 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
+from hwdemog.data import grouped
 from hwdemog.errors import HwdemogError
-from hwdemog.evaluation.predictions import Prediction, grouped, per_writer
+from hwdemog.evaluation.predictions import Prediction, per_writer
 from hwdemog.evaluation.run import FORMAT, VERSION, Placement, Run
 from hwdemog.files import PathArg, unguarded, write_csv, write_text
 

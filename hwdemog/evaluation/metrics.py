@@ -101,7 +101,7 @@ def _shared_training(rows: Sequence[Prediction], auc: float) -> float:
 
     In cross-validation each test writer also trains the other folds' models, which ties their
     errors together. With no signal that doubles the variance, and with a perfect one it adds
-    nothing. The curve between those ends is checked by simulation in benchmarks/coverage.py.
+    nothing. The curve between those ends is checked by simulation: see docs/scores.md.
     """
     # Folds that test the same writers, as MSHD's text scenarios do, are not cross-validation.
     first_fold = {row.unit for row in rows if row.fold == rows[0].fold}

@@ -6,15 +6,24 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from hwdemog import registry
-from hwdemog.data import DataSet, Sample, Split, check_apart, read_table, target_name, usable_labels
-from hwdemog.errors import HwdemogError, some
-from hwdemog.evaluation.predictions import grouped
+from hwdemog.data import (
+    ROLES,
+    DataSet,
+    Sample,
+    Split,
+    check_apart,
+    class_counts,
+    grouped,
+    read_table,
+    target_name,
+    usable_labels,
+)
+from hwdemog.errors import HwdemogError, some, unknown
 from hwdemog.files import PathArg
 from hwdemog.hookspecs import Function
 from hwdemog.models import check_enough
 
 ProtocolArg = PathArg | Function
-_ROLES = ("train", "validation", "test")
 
 
 @dataclass(frozen=True)
@@ -48,6 +57,9 @@ def make_plan(
     classes = sorted({sample.label for sample in samples if sample.label is not None})
     name, proposed = _propose(samples, protocol, seed)
 
+    for task in set(tasks) - (offered := {split.name for split in proposed}):
+        raise unknown(f"task of {name}", task, offered)
+
     splits, skipped = [], {}
     for split in proposed:
         if tasks and split.name not in tasks:
@@ -57,7 +69,13 @@ def make_plan(
             continue
         split = _labelled(split)
         check_apart(split)
-        check_enough(split.train, classes)
+        try:
+            check_enough(split.train, classes)
+        except HwdemogError as error:
+            years = " For ages in years, use age:split=40." * (target == "age" and len(classes) > 8)
+            raise HwdemogError(
+                f"{error} All the data has {class_counts(samples)}.{years}"
+            ) from None
         splits.append(split)
     skipped = {task: why for task, why in skipped.items() if all(s.name != task for s in splits)}
     unlabelled = sum(sample.label is None for sample in samples)
@@ -73,10 +91,10 @@ def _propose(samples: list[Sample], protocol: ProtocolArg, seed: int) -> tuple[s
     labelled = [sample for sample in samples if sample.label is not None]
     with plugin.blamed():
         splits = list(plugin(labelled, **{k: v for k, v in extras.items() if k in wants}))
-        return plugin.spec, [
-            replace(split, **{role: list(getattr(split, role)) for role in _ROLES})
-            for split in splits
-        ]
+        splits = [replace(s, **{r: list(getattr(s, r)) for r in ROLES}) for s in splits]
+        if not all(isinstance(each, Sample) for split in splits for _, each in split.roles()):
+            raise TypeError("a Split must hold the samples themselves, and not their indices")
+    return plugin.spec, splits
 
 
 def _names_a_file(protocol: str) -> bool:
@@ -88,7 +106,7 @@ def _names_a_file(protocol: str) -> bool:
 def _labelled(split: Split) -> Split:
     """Sorted, and without unlabelled pages unless no test page has a label."""
     sides = {}
-    for role in _ROLES:
+    for role in ROLES:
         pages = sorted(getattr(split, role), key=lambda sample: sample.name)
         known = [sample for sample in pages if sample.label is not None]
         sides[role] = pages if role == "test" and not known else known
@@ -106,7 +124,7 @@ def _replay(path: Path, samples: list[Sample]) -> Iterator[Split]:
             f"{path} names {len(missing)} pages that the data lacks: {some(missing)}."
         )
     for (task, _), own in grouped(rows, lambda r: (r.cells["task"], r.cells["fold"])).items():
-        sides: dict[str, list[Sample]] = {role: [] for role in _ROLES}
+        sides: dict[str, list[Sample]] = {role: [] for role in ROLES}
         for row in own:
             if (role := row.cells["role"].casefold()) not in sides:
                 raise HwdemogError(f"{row}: the role {role!r} is not train, validation or test.")

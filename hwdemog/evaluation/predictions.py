@@ -1,15 +1,12 @@
 """What a run predicts. Every score and report is computed from these rows."""
 
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from typing import NamedTuple, TypeVar
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
+from hwdemog.data import grouped
 from hwdemog.models import log_softmax
-
-T = TypeVar("T")
-K = TypeVar("K", bound=Hashable)
 
 
 class Prediction(NamedTuple):
@@ -33,11 +30,3 @@ def per_writer(rows: Sequence[Prediction]) -> list[Prediction]:
         own[0]._replace(probabilities=tuple(mean))
         for own, mean in zip(writers.values(), means, strict=True)
     ]
-
-
-def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
-    """The items under each key, with the keys in order of first appearance."""
-    groups = defaultdict(list)
-    for item in items:
-        groups[key(item)].append(item)
-    return dict(groups)

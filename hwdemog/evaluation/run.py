@@ -9,10 +9,11 @@ from importlib.metadata import version
 from typing import Any, NamedTuple
 
 from hwdemog import __version__, kernels
+from hwdemog.data import grouped
 from hwdemog.evaluation.evaluate import Fold, Measured, Outcome
 from hwdemog.evaluation.metrics import estimates
 from hwdemog.evaluation.plan import Plan
-from hwdemog.evaluation.predictions import Prediction, grouped, per_writer
+from hwdemog.evaluation.predictions import Prediction, per_writer
 from hwdemog.registry import Plugin, registry
 
 FORMAT, VERSION = "hwdemog run", 1

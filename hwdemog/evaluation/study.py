@@ -6,11 +6,10 @@ from dataclasses import dataclass, replace
 from itertools import product
 from typing import NamedTuple
 
-from hwdemog.data import DataSet, Sample
+from hwdemog.data import DataSet, Sample, grouped
 from hwdemog.errors import HwdemogError, some
 from hwdemog.evaluation.evaluate import Fold, Outcome, evaluate, measure_samples
 from hwdemog.evaluation.plan import Plan, make_plan
-from hwdemog.evaluation.predictions import grouped
 from hwdemog.evaluation.run import Json, summarize_task, versions
 from hwdemog.evaluation.study_file import Grid, Setting, Study
 from hwdemog.extraction import Options, in_order

@@ -111,6 +111,11 @@ def _grid(table: dict[str, Any]) -> Grid:
     if len({setting.name for setting in settings}) < len(settings):
         raise HwdemogError("A table uses one protocol twice: give each use a name.")
 
+    names = [setting.name for setting in settings]
+    for key in table["published"]:
+        if key.partition("/")[0] not in names:
+            raise unknown("protocol under published", key.partition("/")[0], names)
+
     return Grid(
         table["title"],
         {name: resolve_features(specs) for name, specs in features.items()},

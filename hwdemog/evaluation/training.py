@@ -1,11 +1,13 @@
 """Train a model on all of a data set, with a card that says how well it does."""
 
 from collections import Counter
+from dataclasses import replace
 
 from hwdemog.evaluation.evaluate import Measured, fitting, unusable
 from hwdemog.evaluation.plan import Plan
 from hwdemog.evaluation.run import Run
-from hwdemog.models import CAUTION, Model, fit_scorer, make_probe, summarize
+from hwdemog.extraction import Options
+from hwdemog.models import CAUTION, Model, fit_scorer, learn_orientation, make_probe, summarize
 from hwdemog.registry import Plugin
 
 _OPTIMISM = (
@@ -15,7 +17,12 @@ _OPTIMISM = (
 
 
 def train_model(
-    plan: Plan, measured: Measured, classifier: Plugin, validation: Run, credit: str
+    plan: Plan,
+    measured: Measured,
+    classifier: Plugin,
+    validation: Run,
+    credit: str,
+    options: Options,
 ) -> Model:
     """`validation` is the cross-validated run of the same plan and method."""
     summary, (task,) = validation.summary, validation.tasks.values()
@@ -26,6 +33,10 @@ def train_model(
         seed = summary["settings"]["seed"]
         scorer = fit_scorer(classifier, plan.classes, pages, None, blocks, seed)
         familiarity = summarize(pages, [measured.facts(sample) for sample in pages.samples], blocks)
+        turned = learn_orientation(
+            pages.samples, measured.prepare, features, familiarity.steps, options
+        )
+        familiarity = replace(familiarity, turned=turned)
 
     units = Counter(label for label, _ in {(s.label, s.unit) for s in pages.samples})
     counts = Counter(sample.label for sample in pages.samples)

@@ -45,9 +45,11 @@ def resolve_features(features: FeatureArg) -> list[registry.Plugin]:
 def gather_pages(pages: PagesArg) -> list[Source | Page]:
     """Each `Page` as it is, and every page of each file or folder."""
     items: list[Source | Page] = []
-    for each in [pages] if isinstance(pages, str | PathLike | Source | Page) else pages:
+    for each in pages if isinstance(pages, Iterable) and not isinstance(pages, str) else [pages]:
         if not isinstance(each, str | PathLike | Source | Page):
-            raise HwdemogError(f"Expected a path or a Page, not {type(each).__name__}.")
+            raise HwdemogError(
+                f"Expected a path, or a Page from read_page, not {type(each).__name__}."
+            )
         items += [each] if isinstance(each, Source | Page) else find_pages([each])
     if not items:
         raise HwdemogError("No pages were given.")

@@ -1,8 +1,7 @@
 """Fingerprints of files and of code, which make up the cache's keys."""
 
-import ast
 import sys
-from contextlib import suppress
+import time
 from functools import cache, lru_cache, partial
 from hashlib import file_digest, sha256
 from importlib.util import find_spec
@@ -13,7 +12,7 @@ import PIL
 
 from hwdemog.errors import PageError
 from hwdemog.pages import Source, decode
-from hwdemog.registry import Plugin, registry
+from hwdemog.registry import STARTED, Plugin, registry
 
 _LARGE_FILE = 50_000_000  # Bytes. Hashing takes long enough that the header is read first.
 
@@ -53,9 +52,8 @@ def code_digest(plugin: Plugin, *, portable: bool = False) -> str | None:
     parts = [_package_digest("hwdemog", portable)]
     if not portable:
         parts += [np.__version__, PIL.__version__]
-    if source := registry().files.get(plugin.package):
-        helpers = sorted(_helpers(source, Path(plugin.package).parent, set()))
-        parts += [sha256(source).hexdigest(), *(_loaded_digest(str(file)) for file in helpers)]
+    if loaded := registry().files.get(plugin.package):
+        parts.append(loaded.digest)
     else:
         parts.append(_package_digest(plugin.function.__module__.partition(".")[0], portable))
     return sha256(" ".join(parts).encode()).hexdigest()
@@ -67,7 +65,6 @@ def _file_digest(path: str, stamp: object = None) -> str:
 
 
 _shared_file_digest = lru_cache(maxsize=64)(_file_digest)  # Once for all the pages of a PDF.
-_loaded_digest = cache(_file_digest)  # Python goes on running the module that it first imported.
 
 
 @cache
@@ -80,20 +77,10 @@ def _package_digest(name: str, portable: bool) -> str:
     digest = sha256()
     for file in files or [Path(sys.modules[name].__file__ or "")]:
         if file.suffix in suffixes:
+            if not portable and STARTED < file.stat().st_mtime <= time.time():
+                # Edited since it was imported: no other process may take these results for its own.
+                digest.update(str(STARTED).encode())
             digest.update(
                 file.read_bytes().replace(b"\r\n", b"\n") if portable else file.read_bytes()
             )
     return digest.hexdigest()
-
-
-def _helpers(source: bytes, folder: Path, found: set[Path]) -> set[Path]:
-    """The files in a plugin file's folder that it imports, directly or not."""
-    for node in ast.walk(ast.parse(source)):
-        names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
-        names += [node.module] if isinstance(node, ast.ImportFrom) and node.module else []
-        for top in (name.partition(".")[0] for name in names):
-            for file in {*folder.glob(f"{top}.py"), *folder.glob(f"{top}/**/*.py")} - found:
-                found.add(file)
-                with suppress(SyntaxError):
-                    _helpers(file.read_bytes(), folder, found)
-    return found

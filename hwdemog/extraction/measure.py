@@ -31,6 +31,8 @@ def apply_feature(feature: Plugin, page: Page) -> Blocks:
         blocks: Blocks = {
             str(name): np.atleast_1d(np.array(v, np.float64)) for name, v in named.items()
         }
+    except PageError as error:
+        raise PageError(f"The feature {feature.name} refused it: {error}") from error
     except HwdemogError:
         raise  # A bad parameter would fail on every page, so it stops the batch.
     except Exception as error:

@@ -88,8 +88,8 @@ def leg_counts(curves: Curves, table: IntArray, *, length: int, legs: int) -> In
     """
     if table.ndim != 2 or table.shape[0] != table.shape[1] or len(table) % 2 == 0:
         raise HwdemogError("The table of legs must be a square with a middle.")
-    if length < 1 or legs < 1 or table.min() < -1:
-        raise HwdemogError("Legs need a length and a number of 1 or more, and kinds from -1 up.")
+    if length < 1 or legs < 1 or table.min() < -1 or table.max() > 32_000:
+        raise HwdemogError("Legs need a length and number from 1, and kinds from -1 to 32000.")
     kinds = (table + 1).astype(np.int16)
     bins = int(kinds.max()) + 1
     found = np.empty(curves.sizes.max(initial=0) + legs * length, np.int16)

@@ -124,7 +124,7 @@ def resample(
                 while x < (lefts[last - 1] >> 6) + taps:
                     memcpy(&word, &lines[0, x + 3] - 3, 8)
                     found, x = found | word, x + 4
-                if found & 0xF000F000F000F000ULL:  # Under 16 of 255 is paper.
+                if found & 0xF800F800F800F800ULL:  # Under 8 of 255 is paper.
                     for x in range(group, last):
                         total, t = 1 << 15, 0
                         while t < taps:

@@ -54,7 +54,7 @@ def resample(
     """Scale the (top, left, bottom, right) box of a sparse image, which is 0 beyond its edge.
 
     The result has a Gaussian blur of about `blur` of its own pixels, whatever the scale. Where all
-    the values nearby are under 16, it is 0.
+    the values nearby are under 8, it is 0.
     """
     top, left, bottom, right = box
     if not (scale > 0 and top < bottom and left < right):

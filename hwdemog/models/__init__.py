@@ -3,6 +3,7 @@
 from hwdemog.models.calibration import log_softmax
 from hwdemog.models.familiarity import summarize
 from hwdemog.models.model import Model
+from hwdemog.models.orientation import learn_orientation
 from hwdemog.models.predicting import open_models, predict, starter_models
 from hwdemog.models.probe import draw_loops, make_probe
 from hwdemog.models.scorer import Examples, Scorer, Task, check_enough, fit_scorer
@@ -25,6 +26,7 @@ __all__ = [
     "check_enough",
     "draw_loops",
     "fit_scorer",
+    "learn_orientation",
     "load_model",
     "log_softmax",
     "make_probe",

@@ -9,7 +9,7 @@ from hwdemog.arrays import FloatArray
 from hwdemog.data import assign_folds
 from hwdemog.extraction import Facts
 from hwdemog.models.scorer import Examples
-from hwdemog.models.steps import Affine, ElementWise
+from hwdemog.models.steps import Affine, ElementWise, Step
 
 _ROOT = ElementWise("sqrt")
 _MOST_PAGES = 1500  # Enough for these statistics.
@@ -31,6 +31,11 @@ class Familiarity:
     pages: int
     least_outline: float
     texture_range: FloatArray  # The lowest and the highest stroke width and ink share.
+    turned: Affine | None = None  # From scaled features; above 0 for a page the wrong way round.
+
+    @property
+    def steps(self) -> list[Step]:
+        return [_ROOT, self.scaling]
 
     def objection(self, values: FloatArray, facts: Facts) -> str | None:
         """Why the model should not answer for this page, if it should not."""
@@ -41,7 +46,12 @@ class Familiarity:
         if (facts.texture < low).any() or (facts.texture > high).any():
             return "Unlike the training pages: its marks differ in thickness or density."
         if self._distance(values) > (1.15 + 5 / self.pages) * self.strangeness[-2]:
-            return "Unlike the training pages: it may be another script, print, or not writing."
+            return (
+                "Unlike the training pages: it may be another script, print, or have other marks "
+                "on it. `hwdemog inspect` shows what was measured."
+            )
+        if self.turned and self.turned(self.scaling(_ROOT(values))).max() > 0:
+            return "The writing looks upside-down, or mirrored as on the back of a sheet."
         return None
 
     def peers(self, values: FloatArray) -> float:

@@ -99,8 +99,8 @@ def check_enough(samples: Sequence[Sample], classes: Sequence[str]) -> None:
     for label in classes:
         if len({sample.unit for sample in samples if sample.label == label}) < 2:
             raise HwdemogError(
-                f"Too few writers of the class {label} to train on: each class needs 2 or more. "
-                f"The training set has {class_counts(samples) or 'no pages'}."
+                f"Too few writers of the class {label}: every training set needs 2, so "
+                f"cross-validation needs 3. This one has {class_counts(samples) or 'no pages'}."
             )
 
 
@@ -114,8 +114,8 @@ def _inner_folds(samples: Sequence[Sample], seed: int) -> list[tuple[IntArray, I
             for fold in np.unique(fold_of)
         ]
         if all(set(labels[train]) == set(labels) for train, _ in folds):
-            return folds
-    raise HwdemogError(f"Too few writers for the inner folds: {class_counts(samples)}.")
+            break
+    return folds
 
 
 def _scores(steps: list[Step], estimator: Any, values: FloatArray) -> FloatArray:

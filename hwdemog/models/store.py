@@ -107,6 +107,8 @@ def _read(archive: zipfile.ZipFile, trust: bool) -> Model:
     scorer = Scorer(
         saved["classes"], saved["steps"], estimator, saved["calibration"], saved["tuning_accuracy"]
     )
+    if lacking := [spec for spec in saved["features"] if not registry.has("feature", spec)]:
+        raise HwdemogError(f"it needs the feature {lacking[0]}. Install it, or give --plugin.")
     features = [registry.resolve("feature", spec) for spec in saved["features"]]
     parts = {name: saved[name] for name in ("target", "prepare", "familiarity", "probe", "cap")}
     model = Model(features=features, scorer=scorer, card=saved["card"], **parts)

@@ -3,10 +3,13 @@
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL.ExifTags import Base
+from PIL.TiffImagePlugin import TiffImageFile
 
 from hwdemog.arrays import ByteArray
 from hwdemog.errors import PageError
@@ -17,9 +20,9 @@ _HEIC = (".heic", ".heif")
 _TIFF = (".tif", ".tiff")
 SUFFIXES = (
     *(".png", ".jpg", ".jpeg", ".jfif", ".bmp", ".webp", ".gif", ".jp2", ".pbm", ".pgm", ".ppm"),
-    *(".pdf", *_TIFF, *_HEIC),
+    *(".avif", ".pdf", *_TIFF, *_HEIC),
 )
-_FORMATS = ["PNG", "JPEG", "BMP", "GIF", "PPM", "TIFF", "WEBP", "JPEG2000"]
+_FORMATS = ["PNG", "JPEG", "BMP", "GIF", "PPM", "TIFF", "WEBP", "JPEG2000", "AVIF"]
 
 if Image.MAX_IMAGE_PIXELS:  # Pillow's own guard would warn of A4 at 1200 dpi.
     Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
@@ -29,30 +32,33 @@ def read_grey(path: str, frame: int = 0, content: bytes | None = None) -> ByteAr
     """Decode one page, from `content` if that is given."""
     with _explained(path):
         if path.lower().endswith(".pdf"):
-            return _grey(pdf.read_page(path if content is None else content, frame))
+            return to_grey(pdf.read_page(path if content is None else content, frame))
         with _open(path, frame, content) as image:
             image.draft("L", None)  # A JPEG then decodes its luminance alone.
             ImageOps.exif_transpose(image, in_place=True)
-            return _grey(image)
+            grey = to_grey(image)
+            return _as_tagged(grey, image) if isinstance(image, TiffImageFile) else grey
 
 
-def count_pages(path: str) -> int:
-    """How many pages a file holds. Only TIFF and PDF can hold several."""
+def page_frames(path: str) -> list[int]:
+    """The frames of a file that are pages. Only TIFF and PDF can hold several."""
     with _explained(path):
         if path.lower().endswith(".pdf"):
-            return pdf.count_pages(path)
+            return list(range(pdf.count_pages(path)))
         if not path.lower().endswith(_TIFF):
-            return 1
+            return [0]
         with Image.open(path, formats=_FORMATS) as image:
-            count = 0
-            try:
-                while True:
-                    count += 1
-                    image.seek(count)
-            except EOFError:
-                return count
-            except Exception:  # A damaged page counts too, so that it is reported.
-                return count + 1
+            frames: list[int] = []
+            for frame in count():
+                try:
+                    image.seek(frame)
+                except EOFError:
+                    break
+                except Exception:  # A damaged page counts too, so that it is reported.
+                    return [*frames, frame]
+                if not image.getexif().get(Base.NewSubfileType, 0) & 1:  # Not a preview.
+                    frames.append(frame)
+            return frames
 
 
 def stated_dpi(path: str) -> int | None:
@@ -108,7 +114,19 @@ def _explained(path: str) -> Iterator[None]:
         raise PageError(f"Cannot be read: {str(error).rstrip('.')}.") from error
 
 
-def _grey(image: Image.Image) -> ByteArray:
+def _as_tagged(grey: ByteArray, image: TiffImageFile) -> ByteArray:
+    """Apply the two TIFF tags that Pillow does not."""
+    if image.mode.startswith("I") and image.tag_v2.get(Base.PhotometricInterpretation) == 0:
+        grey = ~grey
+    across, down = map(float, image.info.get("dpi", (1, 1)))
+    if across and down and 1.2 < max(across / down, down / across) < 5:  # A fax's tall pixels.
+        size = grey.shape[1], max(round(len(grey) * across / down), 1)
+        check_size(*size)
+        grey = np.asarray(Image.fromarray(grey).resize(size, Image.Resampling.BILINEAR))
+    return grey
+
+
+def to_grey(image: Image.Image) -> ByteArray:
     if image.mode.startswith(("I", "F")):  # convert("L") would clip these.
         deep = np.asarray(image)
         if image.mode == "F":

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hwdemog import kernels
-from hwdemog.arrays import ByteArray, IntArray
+from hwdemog.arrays import BoolArray, ByteArray, IntArray
 from hwdemog.errors import NoWritingError
 
 _WIDEST_STROKE = 11  # In cells. Whatever is dark and wider is a shadow or lies beyond the paper.
@@ -14,7 +14,12 @@ _FAINTEST_INK = 20  # Of 255.
 
 class Darkness(NamedTuple):
     image: ByteArray  # 0 is the paper nearby, and 255 black.
-    floor: int  # Values up to this are the grain of the paper.
+    grain: int  # Values up to this may be the paper's own.
+
+    @property
+    def floor(self) -> int:
+        """A page with nothing darker than this is blank."""
+        return max(self.grain, _FAINTEST_INK)
 
 
 def flatten(grey: ByteArray) -> Darkness:
@@ -29,13 +34,14 @@ def flatten(grey: ByteArray) -> Darkness:
     paper = _erode(kernels.dilate(highs, _WIDEST_STROKE // 2), _WIDEST_STROKE // 2 + 1)
     bright = max(_quantile(kernels.histogram(paper, every=4), 0.95), 1)
     lit = paper > bright // 4  # On a black scanner bed, any noise would count as dark.
+    lit &= ~_desk(paper, highs, bright)
     grain = _quantile(np.bincount((highs - lows)[::4, ::4][lit[::4, ::4]], minlength=1), 0.5)
     lift = np.uint8(0.9 * grain)  # The brightest pixel nearby lies this far above the mean.
     paper = (np.maximum(paper, lift) - lift) * lit
-    floor = max(_FAINTEST_INK, round(255 * 1.2 * grain / max(bright - int(lift), 1)))
-    if floor > 200:
+    grain = max(_FAINTEST_INK // 2, round(255 * 1.2 * grain / max(bright - int(lift), 1)))
+    if grain > 200:
         raise NoWritingError
-    return Darkness(kernels.darkness(grey, paper, cell, invert=invert), floor)
+    return Darkness(kernels.darkness(grey, paper, cell, invert=invert), grain)
 
 
 def ink_threshold(darkness: Darkness) -> int:
@@ -46,8 +52,8 @@ def ink_threshold(darkness: Darkness) -> int:
     counts = kernels.histogram(darkness.image, every=1 + darkness.image.size // 2_000_000)
     level, totals = darkness.floor, counts * np.arange(256)
     while above := counts[level + 1 :].sum():
-        half = int(totals[level + 1 :].sum() / above / 2)
-        if half <= level:
+        half = max(int(totals[level + 1 :].sum() / above / 2), darkness.grain)
+        if half == level:
             return level
         level = half
     raise NoWritingError
@@ -69,6 +75,18 @@ def _ink_is_light(lows: ByteArray, highs: ByteArray) -> bool:
     # Where the ground itself changes, as at the edge of the page, a patch has no say.
     steady = kernels.dilate(tones, 1) - _erode(tones, 1) < 0.6 * (high - low)
     return bool(((low + high - 2 * mean) * (high - low) ** 2.0)[steady].sum() > 0)
+
+
+def _desk(paper: ByteArray, highs: ByteArray, bright: int) -> BoolArray:
+    """Dark regions that are mottled all over. In a shadow, most of the paper is still even."""
+    dark = paper < bright * 3 // 4
+    if dark.any():
+        runs = kernels.find_runs(kernels.pack(dark))
+        regions = kernels.connect_runs(runs)
+        labels = regions.labels.repeat(runs[:, 2] - runs[:, 1])
+        mottled = np.bincount(labels, highs[dark] < 0.92 * paper[dark]) > 0.25 * regions.area
+        dark[dark] = mottled[labels]
+    return dark
 
 
 def _erode(image: ByteArray, reach: int) -> ByteArray:

@@ -47,9 +47,8 @@ def keep_writing(darkness: ByteArray, threshold: int) -> Writing:
     # A blot's few long runs hardly move a median that counts runs.
     stroke = _weighted_quantile((parts.area / parts.runs)[sizable], parts.runs[sizable], 0.5)
     keep &= parts.area >= 0.2 * stroke**2
-    keep &= (parts.area < 0.6 * parts.width * parts.height) | (
-        np.minimum(parts.width, parts.height) < 3 * stroke
-    )
+    solid = (parts.area > 0.6 * parts.width * parts.height) & (parts.runs < 1.1 * parts.height)
+    keep &= ~solid | (np.minimum(parts.width, parts.height) < 3 * stroke)
     _insist((keep & sizable).any())
 
     rough = _weighted_quantile(parts.height[keep & sizable], parts.runs[keep & sizable], 0.4)
@@ -57,7 +56,7 @@ def keep_writing(darkness: ByteArray, threshold: int) -> Writing:
     keep &= (longest < 6 * rough) | (parts.runs > 2.5 * parts.height)  # Writing doubles back.
     _insist(keep.any())
     kept = np.flatnonzero(keep[parts.labels])
-    keep[parts.labels[kept[~_in_company(runs.take(kept, axis=0), rough)]]] = False
+    keep[parts.labels[kept[~_in_text(runs.take(kept, axis=0), rough, stroke)]]] = False
     # A lone sliver, such as the corner of a shadow, crosses each row only once.
     _insist(parts.runs[keep].sum() > 1.2 * parts.height[keep].max(initial=0))
     kernels.erase_runs(darkness, runs[~keep[parts.labels]])
@@ -89,8 +88,8 @@ def writing_size(ink: kernels.Bitmap, guess: float) -> float:
     return size
 
 
-def _in_company(runs: IntArray, size: float) -> BoolArray:
-    """Which runs lie in a sizeable block of marks, and not in a stray far from the text."""
+def _in_text(runs: IntArray, size: float, stroke: float) -> BoolArray:
+    """Which runs lie in a sizeable block of marks that is shaped like text."""
     rows, columns = (runs[:, :2] // max(round(size), 8)).T
     width = int(columns.max()) + 2
     cells = rows * width + columns
@@ -99,9 +98,13 @@ def _in_company(runs: IntArray, size: float) -> BoolArray:
     grid[1:] |= grid[:-1]
     stretches = kernels.find_runs(kernels.pack(grid))
     blocks = np.zeros(len(ink), int)
-    labels = kernels.connect_runs(stretches, gap=1).labels
-    blocks[grid.ravel()] = labels.repeat(stretches[:, 2] - stretches[:, 1])
+    found = kernels.connect_runs(stretches, gap=1)
+    blocks[grid.ravel()] = found.labels.repeat(stretches[:, 2] - stretches[:, 1])
     totals = np.bincount(blocks, ink)
+    streaks = totals > 5 * stroke * np.bincount(blocks[cells])  # The grain of a desk.
+    binding = found.height > np.maximum(8 * found.width, 10)  # A spiral, or a row of holes.
+    if not (streaks | binding).all():
+        totals[streaks | binding] = 0
     return (totals >= 0.02 * totals.max())[blocks][cells]
 
 

@@ -3,12 +3,14 @@
 from typing import NamedTuple
 
 import numpy as np
+from PIL import Image
 
 from hwdemog import kernels
 from hwdemog.arrays import BoolArray, ByteArray
 from hwdemog.errors import HwdemogError, NoWritingError, PageError, unknown
 from hwdemog.files import PathArg
-from hwdemog.pages.illumination import Darkness, flatten, ink_threshold
+from hwdemog.pages.decode import to_grey
+from hwdemog.pages.illumination import flatten, ink_threshold
 from hwdemog.pages.limits import MAX_PIXELS
 from hwdemog.pages.marks import keep_writing, remove_surroundings
 from hwdemog.pages.page import Page
@@ -47,14 +49,14 @@ def robust(grey: ByteArray) -> Prepared:
     """The writing alone, at one size, with a fixed margin."""
     darkness = flatten(grey)
     remove_rules(darkness)
-    remove_surroundings(*darkness)
+    remove_surroundings(darkness.image, darkness.floor)
     (top, left, bottom, right), size = keep_writing(darkness.image, ink_threshold(darkness))
     scale = WRITING_SIZE / size
     if (bottom - top) * (right - left) * scale**2 > MAX_PIXELS:
         raise PageError(f"Its marks are only {size:.0f} px high, and too many to be one page.")
     box = (top - 1, left - 1, bottom + 1, right + 1)
     scaled = kernels.resample(darkness.image, box, scale, _BLUR)
-    threshold = ink_threshold(Darkness(scaled, darkness.floor))
+    threshold = ink_threshold(darkness._replace(image=scaled))
 
     rows, columns = (np.flatnonzero(scaled.max(axis=axis) > threshold) for axis in (1, 0))
     scaled = scaled[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
@@ -72,18 +74,20 @@ def check_preparation(name: str) -> None:
         raise unknown("preparation", name, PREPARATIONS)
 
 
-def one_page(path: PathArg, page: int | None = None) -> Source:
-    """The only page of a file, or the one numbered `page` from 1."""
-    sources = pages_of(path)
-    if (page is None and len(sources) > 1) or (page is not None and not 0 < page <= len(sources)):
-        raise HwdemogError(f"{path}: choose a page from 1 to {len(sources)}.")
-    return sources[(page or 1) - 1]
+def one_page(path: PathArg) -> Source:
+    source, *more = pages_of(path)
+    if more:
+        raise HwdemogError(f"{path} has {1 + len(more)} pages. Name one, as in {more[0].name}.")
+    return source
 
 
-def read_page(path: PathArg, prepare: str = "robust", *, page: int | None = None) -> Page:
-    """Read and prepare a page. For a TIFF or PDF of several, `page` counts from 1."""
+def read_page(page: PathArg | Image.Image | ByteArray, prepare: str = "robust") -> Page:
+    """Read and prepare a file, one page of a file (`scans.pdf#2`), or an image in memory."""
     check_preparation(prepare)
-    source = one_page(path, page)
+    if isinstance(page, Image.Image | np.ndarray):
+        image = page if isinstance(page, Image.Image) else Image.fromarray(page)
+        return Page(PREPARATIONS[prepare](to_grey(image)).ink)
+    source = one_page(page)
     try:
         return Page(PREPARATIONS[prepare](source.grey()).ink)
     except PageError as error:

@@ -21,7 +21,7 @@ class _Rule(NamedTuple):
 
 def remove_rules(darkness: Darkness) -> None:
     """Erase long thin lines that run across or down the page, give or take a few degrees."""
-    image, floor = darkness
+    image, floor = darkness.image, darkness.floor
     marks = kernels.pack(image, floor)
     runs = kernels.find_runs(marks)
     for rule in _find_rules(runs, marks.frame["width"]):

@@ -39,11 +39,16 @@ class Source:
 
 
 def pages_of(path: PathArg) -> list[Source]:
-    """A source for each page of a file. A bad file gives one, which fails when it is read."""
-    path, count = os.fspath(path), 1
+    """A source for each page of a file, or for the one that `file.pdf#2` names.
+
+    A bad file gives one source, which fails when it is read.
+    """
+    path, frames = os.fspath(path), [0]
+    if one := re.fullmatch(r"(.+\.(?:pdf|tiff?))#([1-9][0-9]*)", path, re.IGNORECASE):
+        return [Source(one[1], int(one[2]) - 1)]
     with suppress(PageError):
-        count = decode.count_pages(path)
-    return [Source(path, frame) for frame in range(count)] if count > 1 else [Source(path)]
+        frames = decode.page_frames(path) or frames
+    return [Source(path)] if frames == [0] else [Source(path, frame) for frame in frames]
 
 
 def find_files(folder: PathArg, suffixes: Iterable[str] = decode.SUFFIXES) -> list[Path]:

@@ -9,7 +9,7 @@ from hwdemog.reports.scores import data_name, with_interval
 from hwdemog.reports.table import Table
 
 FAULTS = {
-    "conflicts": "Conflicting or unusable labels",
+    "conflicts": "Faulty labels or splits",
     "unreadable": "Unreadable pages",
     "blank": "Blank pages",
     "duplicates": "Duplicates",

@@ -8,7 +8,8 @@ from matplotlib.figure import Figure
 from sklearn.metrics import roc_curve
 
 from hwdemog.arrays import FloatArray, IntArray
-from hwdemog.evaluation import CHOSEN, METRICS, Cell, Estimate, Prediction, grouped
+from hwdemog.data import grouped
+from hwdemog.evaluation import CHOSEN, METRICS, Cell, Estimate, Prediction
 from hwdemog.reports.drawing import COLOURS, DASHES, MARKERS, new_axes, wrapped
 
 _GUIDE = {"color": "0.6", "linewidth": 0.8, "linestyle": ":", "zorder": 0}

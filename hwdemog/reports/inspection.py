@@ -167,10 +167,10 @@ def _kept_and_removed(small: ByteArray, prepared: Prepared, step: int) -> ByteAr
         ImageFilter.BoxBlur(step * scale / 2)
     )
     kept = ink.transform(small.shape[::-1], Image.Transform.AFFINE, back, Image.Resampling.BILINEAR)
-    darkness, floor = flatten(small)
+    darkness = flatten(small)
     apart = np.asarray(kept.filter(ImageFilter.MaxFilter(3))) == 0
     canvas = np.repeat(255 - np.asarray(kept)[..., None], 3, axis=2)
-    canvas[(darkness > floor) & apart] = np.multiply(to_rgb(COLOURS[1]), 255)
+    canvas[(darkness.image > darkness.floor) & apart] = np.multiply(to_rgb(COLOURS[1]), 255)
     return canvas
 
 

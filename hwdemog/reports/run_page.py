@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from hwdemog.data import STRUCTURE, natural_order
-from hwdemog.evaluation import Estimate, Prediction, Run, estimates, grouped
+from hwdemog.data import STRUCTURE, grouped, natural_order
+from hwdemog.evaluation import Estimate, Prediction, Run, estimates
 from hwdemog.reports import drawing, figures
 from hwdemog.reports.html import Section, facts_table, picture, skipped_section, write_page
 from hwdemog.reports.scores import data_name, run_table, run_title, with_interval

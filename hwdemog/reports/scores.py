@@ -74,7 +74,7 @@ def data_notes(data: Json) -> Iterator[str]:
         yield "Synthetic pages with planted differences: these scores say nothing about real hands."
     if not data.get("writer_disjoint", True):
         yield (
-            "Writers are unknown: groups or neighbouring files were kept together, "
+            "There is no column writer: groups or neighbouring files were kept together, "
             "but this is not proven writer-disjoint."
         )
     if data.get("unlabelled"):

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from hwdemog.evaluation import METRICS, Cell, Results, StudyRun, grouped
+from hwdemog.data import grouped
+from hwdemog.evaluation import METRICS, Cell, Results, StudyRun
 from hwdemog.reports.scores import INTERVALS, data_name, data_notes, number, with_interval
 from hwdemog.reports.table import Table
 

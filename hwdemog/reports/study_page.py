@@ -5,7 +5,8 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from hwdemog.evaluation import Results, StudyRun, grouped
+from hwdemog.data import grouped
+from hwdemog.evaluation import Results, StudyRun
 from hwdemog.files import write_csv, write_text
 from hwdemog.reports import drawing, figures
 from hwdemog.reports.html import Section, facts_table, picture, skipped_section, write_page

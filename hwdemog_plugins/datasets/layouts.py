@@ -32,10 +32,15 @@ def quwi(root: Path) -> list[Sample] | None:
     if not names or any(name[2] not in QUWI_PAGES for _, name in names):
         return None
     rows = _writer_rows(root)
-    # Other collections number their files in this way too, and their scripts are not QUWI's.
+    # Other collections number their files in this way too, and must not pass for QUWI.
     if not rows and any(_traits(path.parent.name) for path, _ in names):
         return None
-    pages = [Sample(path, {"writer": n[1], "page": n[2], **QUWI_PAGES[n[2]]}) for path, n in names]
+    kaggle = all("male" in row.cells or "train_answers" in row.file.casefold() for row in rows)
+    other = {"database": root.resolve().name}
+    pages = [
+        Sample(path, {"writer": n[1], "page": n[2], **(QUWI_PAGES[n[2]] if kaggle else other)})
+        for path, n in names
+    ]
     return join_by_writer(pages, rows)
 
 
@@ -71,10 +76,10 @@ def class_folders(root: Path) -> list[Sample] | None:
         split = folders.pop(0) if folders and folders[0].casefold() in _SPLIT_FOLDERS else ""
         if len(folders) > 1:
             return None
-        if folders:
-            fields = {"database": root.resolve().name, "class": folders[0], "split": split}
-            samples.append(Sample(path, fields | _traits(folders[0])))
-    classes = {sample.fields["class"].casefold() for sample in samples}
+        label = "".join(folders)  # A page outside the class folders is there, but unlabelled.
+        fields = {"database": root.resolve().name, "class": label, "split": split}
+        samples.append(Sample(path, fields | _traits(label)))
+    classes = {sample.fields["class"].casefold() for sample in samples} - {""}
     return samples if len(classes) > 1 or any(map(_traits, classes)) else None
 
 

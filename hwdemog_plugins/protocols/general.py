@@ -7,6 +7,10 @@ from hwdemog import HwdemogError, Sample, Split
 from hwdemog.data import assign_folds, class_counts
 from hwdemog_plugins.protocols.writers import from_column
 
+_GROUP_HINT = (
+    " Pages with one value in the column group stay together. If it is a label, rename it."
+)
+
 
 def cv(
     samples: Sequence[Sample], *, folds: int = 5, repeats: int = 3, seed: int = 0
@@ -17,7 +21,7 @@ def cv(
     if (units := len({sample.unit for sample in samples})) < folds:
         raise HwdemogError(
             f"{folds} folds need {folds} writers or groups, and there are {units}: "
-            f"{class_counts(samples)}."
+            f"{class_counts(samples)}.{_GROUP_HINT * bool(samples[0].group)}"
         )
     note = f"{folds}-fold cross-validation by writer or group, {repeats}x, with seed {seed}."
     for repeat in range(repeats):

@@ -7,9 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from hwdemog import HwdemogError, Sample, Split
-from hwdemog.data import assign_folds
+from hwdemog.data import ROLES, assign_folds
 
-ROLES = ("train", "validation", "test")
 Pick = Callable[[Sequence[Sample]], Sequence[Sample]]
 
 
@@ -60,7 +59,7 @@ def draw(samples: Sequence[Sample], counts: tuple[int, int, int], seed: int) -> 
     else:
         folds = assign_folds(samples, [counts[role] for role in used], seed)
         roles = {sample.unit: used[fold] for sample, fold in zip(samples, folds, strict=True)}
-        how = f"in the stated proportions, as there are not the {sum(counts)} writers needed"
+        how = f"in the stated proportions, for want of {sum(counts)} known writers"
 
     train, validation, test = ([s for s in samples if roles.get(s.unit) == r] for r in range(3))
     drawn = " / ".join(str(list(roles.values()).count(role)) for role in range(3))

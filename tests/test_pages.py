@@ -122,6 +122,21 @@ def test_writing_size_holds_for_print_cursive_arabic_and_one_line():
     assert PREPARATIONS["robust"](resized(pages[0], 3)).scale == pytest.approx(scales[0] / 3, 0.03)
 
 
+def test_crowded_lines_do_not_pass_for_large_writing():
+    lines = [writing(seed, joins=0)[50:150] for seed in range(8)]
+    stacks = (
+        np.minimum.reduce(
+            [
+                np.pad(line, ((i * pitch, (8 - i) * pitch), (0, 0)), constant_values=250)
+                for i, line in enumerate(lines)
+            ]
+        )
+        for pitch in (100, 62)
+    )
+    airy, crowded = (PREPARATIONS["robust"](stack).scale for stack in stacks)
+    assert crowded == pytest.approx(airy, rel=0.25)
+
+
 def test_real_photos_keep_only_their_writing(real):
     for path in sorted(real.glob("data/unlabelled/*.jpg")):
         grey = find_pages([path])[0].grey()

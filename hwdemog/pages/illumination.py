@@ -9,6 +9,7 @@ from hwdemog.arrays import BoolArray, ByteArray, IntArray
 from hwdemog.errors import NoWritingError
 
 _WIDEST_STROKE = 11  # In cells. Whatever is dark and wider is a shadow or lies beyond the paper.
+_GRAIN = 20  # In cells.
 _FAINTEST_INK = 20  # Of 255.
 
 
@@ -86,6 +87,8 @@ def _desk(paper: ByteArray, highs: ByteArray, bright: int) -> BoolArray:
         labels = regions.labels.repeat(runs[:, 2] - runs[:, 1])
         mottled = np.bincount(labels, highs[dark] < 0.92 * paper[dark]) > 0.25 * regions.area
         dark[dark] = mottled[labels]
+    if dark.any():  # Take in the light patches of the grain too.
+        return _erode(kernels.dilate(dark.view(np.uint8), _GRAIN), _GRAIN) > 0
     return dark
 
 

@@ -68,13 +68,13 @@ def keep_writing(darkness: ByteArray, threshold: int) -> Writing:
     return Writing((top, left, bottom, right), size)
 
 
-def writing_size(ink: kernels.Bitmap, guess: float) -> float:
+def writing_size(ink: kernels.Bitmap, parts_height: float) -> float:
     """The typical height of a line of writing, seen through a slit a few letters wide.
 
     Heights of connected components would do for one style, but joined letters make taller
     components than printed ones. A slit sees the same few letters either way.
     """
-    size, slit = guess, 0
+    size, slit = parts_height, 0
     for _ in range(4):
         if slit == (slit := max(round(_SLIT * size), 4)):
             break
@@ -84,7 +84,8 @@ def writing_size(ink: kernels.Bitmap, guess: float) -> float:
         below = np.bincount(heights, amounts).cumsum()
         trimmed = np.minimum(np.maximum(below / below[-1], 0.1), 0.8)
         logs = (trimmed[1:] - trimmed[:-1]) * np.log(np.arange(1, len(below)))
-        size = float(np.exp(logs.sum() / 0.7))
+        # Where crowded lines leave no gaps, the bands would grow without end.
+        size = min(float(np.exp(logs.sum() / 0.7)), 1.4 * parts_height)
     return size
 
 

@@ -162,6 +162,10 @@ def answers(data):
             answered = [label is not None for own in labels.values() for label in own]
             same = [bool(own[0]) and own[0] == own[1] for own in labels.values() if len(own) == 2]
             rows.append([target, *(f"{sum(each)} of {len(each)}" for each in (answered, same))])
+            run = hwdemog.run(None, PROTOCOL, data=data / "csafe", target=target, seed=SEED)
+            tested = grouped(run.predictions, lambda row: (row.fold, row.writer)).values()
+            sides = [[row.probabilities[0] > 0.5 for row in own] for own in tested if len(own) == 2]
+            rows[-1].append(f"{np.mean([a == b for a, b in sides]):.0%}")
         random = hwdemog.run(None, PROTOCOL, data=manifest(everyone), target="coin", seed=SEED)
     loss = random.tasks["all"]["per_page"]["balanced_log_loss"]["value"]
     hebrew = [bool(v.label) for v in hwdemog.predict(data / "hhd") if v.target == "gender"]
@@ -169,7 +173,8 @@ def answers(data):
         f"With random labels the balanced log loss is {loss:.3f}; ln 2 is 0.693.",
         f"The starter gender model answers on {sum(hebrew)} of {len(hebrew)} Hebrew pages.",
     ]
-    return Table("Answers", ["Target", "Pages answered", "Two pages, one label"], rows, notes)
+    header = ["Target", "Pages answered", "Two pages, one label", "The same over ten shuffles"]
+    return Table("Answers", header, rows, notes)
 
 
 if __name__ == "__main__":

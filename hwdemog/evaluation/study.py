@@ -78,6 +78,7 @@ def run_study(study: Study, data: DataSet, seed: int, options: Options) -> Study
     skipped = {s.name: (s, why) for each in outcomes.values() for s, why in each.skipped.items()}
     summary = {
         "sources": data.specs,
+        "databases": sorted({sample.database for sample in samples}),
         "synthetic": data.synthetic,
         "pages": len(measured.rows) - len(skipped),
         "skipped": data.skipped(dict(skipped.values())),
@@ -112,7 +113,7 @@ def _results(
     cells, notes = list[Cell](), list[str]()
     for setting in grid.settings:
         if isinstance(plan := plans[setting], str):
-            notes.append(f"{setting.name} was skipped: {plan}")
+            notes.append(f"{setting.name}: skipped, because {plan}")
             continue
         ran = dict.fromkeys(split.name for split in plan.splits)
         if missing := [task for task in (*setting.tasks, *plan.skipped_tasks) if task not in ran]:
@@ -146,7 +147,11 @@ def _results(
                     if name in figures and _is_published_data(grid, setting, plan):
                         cell = cell._replace(published=figures[name][column])
                     cells.append(cell)
-    return Results(grid, cells, list(dict.fromkeys(notes)))
+    alike = grouped(dict.fromkeys(notes), lambda note: note.partition(": ")[2])
+    merged = [
+        f"{', '.join(n.partition(': ')[0] for n in own)}: {text}" for text, own in alike.items()
+    ]
+    return Results(grid, cells, merged)
 
 
 def _cells(

@@ -81,9 +81,11 @@ def bars(title: str, cells: Sequence[Cell], metric: str) -> Figure:
             label = None if i else "published"
             x, y = np.transpose(known)
             axes.plot(x, y, "kD", markersize=4.5, markerfacecolor="white", zorder=3, label=label)
-    axes.set_yticks(range(len(names)), [wrapped(name, 26) for name in names])
+    axes.set_yticks(range(len(names)), [wrapped(name.replace(":", ": "), 26) for name in names])
     axes.set(ylim=(len(names) - 0.5, -0.5), xlim=(0, _top(metric)), axisbelow=True)
     axes.grid(axis="x", color="0.9")
+    if metric == "auc":
+        axes.axvline(0.5, color="0.3", linewidth=0.8, linestyle=":")
     figure.legend(loc="outside lower center", ncols=4)
     return figure
 

@@ -49,6 +49,8 @@ def network(problem: Problem, train: IntArray, test: IntArray, grid: Sequence[Se
             MLPClassifier(
                 (setting["hidden"],),
                 "logistic",
+                # Adam stalls early on a tiny network, and L-BFGS is very slow on a large one.
+                solver="lbfgs" if values.shape[1] * setting["hidden"] <= 500 else "adam",
                 learning_rate_init=0.1 / np.sqrt(max(values.shape[1], 10)),
                 tol=1e-3,
                 alpha=setting["decay"],

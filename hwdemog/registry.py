@@ -76,7 +76,7 @@ class Registry:
 
     def of_kind(self, kind: str) -> list[Plugin]:
         found = (plugin for some in self.plugins.values() for plugin in some if plugin.kind == kind)
-        return sorted(found, key=lambda plugin: plugin.name)
+        return sorted(found, key=lambda plugin: (plugin.name, plugin.package))
 
     def clashes(self) -> dict[str, str]:
         """A message for each name that more than one plugin has."""

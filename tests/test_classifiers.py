@@ -47,6 +47,7 @@ def test_ridge_equals_scikit_learns_in_either_form(columns):
     assert scaled.var(axis=0).sum() == pytest.approx(1)
 
 
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 @pytest.mark.parametrize("spec", ["svm", "svm_poly", "ann"])
 def test_tuning_finds_a_boundary_that_no_line_can(spec):
     values = np.random.default_rng(1).normal(size=(900, 2))

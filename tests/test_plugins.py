@@ -179,5 +179,5 @@ def test_broken_and_clashing_packages_stop_nothing_else(tmp_path, folder):
         in json.loads(command("list", "--json").stdout)["problems"]["broken (broken)"]
     )
     extract = ["extract", folder / "pages/01_a.png", "--out", tmp_path / "o.csv", "--feature"]
-    assert "defined by rival and hwdemog" in command(*extract, "hog").stderr
+    assert "defined by hwdemog and rival" in command(*extract, "hog").stderr
     assert command(*extract, "lbp").returncode == 0

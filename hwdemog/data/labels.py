@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from hwdemog import registry
+from hwdemog.data.grouping import grouped
 from hwdemog.data.sample import Sample
 from hwdemog.data.table import column_name, rows_named
 from hwdemog.errors import HwdemogError, some, unknown
@@ -66,10 +67,10 @@ def target_name(target: str | Function) -> str:
 
 def class_counts(samples: Iterable[Sample]) -> str:
     """`female: 12 pages by 3 writers or groups, male: ...`, for a message."""
-    units = defaultdict(list)
-    for sample in samples:
-        if sample.label is not None:
-            units[sample.label].append(sample.unit)
+    by_class = grouped(
+        (s for s in samples if s.label is not None), lambda sample: str(sample.label)
+    )
+    units = {label: [sample.unit for sample in own] for label, own in by_class.items()}
     counts = (
         f"{label} (pages: {len(own)}, writers or groups: {len(set(own))})"
         for label, own in sorted(units.items(), key=lambda item: (len(set(item[1])), item[0]))

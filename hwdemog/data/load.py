@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from hwdemog import registry
-from hwdemog.data.grouping import grouped
 from hwdemog.data.manifest import read_manifest
 from hwdemog.data.sample import STRUCTURE, Sample, writer_id
 from hwdemog.data.table import TABLE_SUFFIXES, column_name
+from hwdemog.data.units import with_units
 from hwdemog.errors import HwdemogError
 from hwdemog.files import PathArg
 from hwdemog.pages import natural_order, pages_of
@@ -22,7 +22,6 @@ _SPLITS = {
     **dict.fromkeys(["val", "valid", "dev"], "validation"),
     "testing": "test",
 }
-_NEIGHBOURS = 40
 
 
 @dataclass(frozen=True)
@@ -62,7 +61,7 @@ def load_data(data: DataArg = None, default: Sequence[str] = ("demo",)) -> DataS
     samples.sort(key=lambda sample: (sample.database, natural_order(sample.name)))
     unmatched = [sample for _, some in read for sample in some if sample.path is None]
     roots = [root for root, _ in read if root]
-    return DataSet(specs, _with_units(samples), unmatched, roots)
+    return DataSet(specs, with_units(samples), unmatched, roots)
 
 
 def _read(spec: str) -> tuple[Path | None, list[Sample]]:
@@ -140,58 +139,3 @@ def _tidy(sample: Sample, root: Path | None, database: str) -> Iterable[Sample]:
             replace(sample, path=path, fields=fields, frame=page.frame, name=name + page.suffix)
         )
     return pages
-
-
-def _with_units(samples: list[Sample]) -> list[Sample]:
-    """Name the sets of pages that a shared writer or group ties together."""
-    parents: dict[str, str] = {}
-
-    def top(name: str) -> str:
-        while parents.get(name, name) != name:
-            name = parents[name]
-        return name
-
-    ties = [tie for own in grouped(samples, lambda s: s.database).values() for tie in _ties(own)]
-    # A manifest that names no database may be a second session with the same people.
-    unsure = [
-        s
-        for s in samples
-        if s.writer and s.row and "path" in s.row.cells and not s.row.cells.get("database")
-    ]
-    for own in grouped(unsure, lambda sample: sample.writer).values():
-        _refuse_crossing(own)
-        ties.append([f"{sample.database}:writer {sample.writer}" for sample in own])
-    for tie in ties:
-        first, *others = sorted(map(top, tie))
-        parents.update(dict.fromkeys(others, first))
-    return [replace(sample, unit=top(tie[0])) for sample, tie in zip(samples, ties, strict=False)]
-
-
-def _refuse_crossing(namesakes: list[Sample]) -> None:
-    first, *others = namesakes
-    for other in others:
-        if first.database != other.database and first.split != other.split:
-            raise HwdemogError(
-                f"{first.row} and {other.row} both have a writer {first.writer}. Add a column "
-                "database: with one value if they are one person, and two if they are not."
-            )
-
-
-def _ties(samples: list[Sample]) -> list[list[str]]:
-    """What each page of one database must stay together with."""
-    database, kinds = samples[0].database, ("group", "writer")
-    ties = [[f"{database}:{k} {s.fields[k]}" for k in kinds if s.fields.get(k)] for s in samples]
-    if all(ties):
-        return ties
-    if any(ties):
-        loose = samples[ties.index([])]
-        raise HwdemogError(
-            f"{loose.row or loose.name} has no writer or group, though other pages do. It could "
-            "be any of theirs, and so on both sides of a split. Fill it in or remove it."
-        )
-    # Where nothing says who wrote a page, its neighbours are the likeliest to share its writer.
-    paths = [Path(sample.source.path) for sample in samples]
-    files = sorted(set(paths), key=lambda path: (natural_order(path.name), path))
-    run = min(_NEIGHBOURS, max(len(files) // 15, 1))
-    runs = {path: i // run + 1 for i, path in enumerate(files)}
-    return [[f"{database}:neighbours {runs[path]}"] for path in paths]

@@ -45,14 +45,15 @@ def polynomial_svm(
 def network(problem: Problem, train: IntArray, test: IntArray, grid: Sequence[Setting]) -> Fits:
     values = problem.values[train]
     for setting in grid:
+        # Adam stalls early on a tiny network, and L-BFGS is very slow on a large one.
+        tiny = values.shape[1] * setting["hidden"] <= 500
         nets = [
             MLPClassifier(
                 (setting["hidden"],),
                 "logistic",
-                # Adam stalls early on a tiny network, and L-BFGS is very slow on a large one.
-                solver="lbfgs" if values.shape[1] * setting["hidden"] <= 500 else "adam",
+                solver="lbfgs" if tiny else "adam",
                 learning_rate_init=0.1 / np.sqrt(max(values.shape[1], 10)),
-                tol=1e-3,
+                tol=1e-5 if tiny else 1e-3,
                 alpha=setting["decay"],
                 max_iter=1000,
                 random_state=problem.seed,

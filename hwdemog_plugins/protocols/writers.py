@@ -1,13 +1,12 @@
 """Decide which writers train, validate and test."""
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from hwdemog import HwdemogError, Sample, Split
-from hwdemog.data import ROLES, assign_folds
+from hwdemog.data import ROLES, assign_folds, grouped
 
 Pick = Callable[[Sequence[Sample]], Sequence[Sample]]
 
@@ -32,9 +31,7 @@ def draw(samples: Sequence[Sample], counts: tuple[int, int, int], seed: int) -> 
 
     Each role gets the same mix of classes: an even one, where there are writers to spare.
     """
-    pages = defaultdict(list)
-    for sample in samples:
-        pages[sample.unit].append(sample)
+    pages = grouped(samples, lambda sample: sample.unit)
     firsts = [pages[unit][0] for unit in sorted(pages)]
     firsts = [firsts[i] for i in np.random.default_rng(seed).permutation(len(firsts))]
     used = [role for role, count in enumerate(counts) if count]
@@ -42,10 +39,8 @@ def draw(samples: Sequence[Sample], counts: tuple[int, int, int], seed: int) -> 
     if len(firsts) >= sum(counts) and all(
         len({s.label for s in own}) == 1 for own in pages.values()
     ):
-        by_class = defaultdict(list)
-        for first in firsts:
-            by_class[first.label].append(first)
-        turns = sorted((i, label or "") for label, own in by_class.items() for i in range(len(own)))
+        by_class = grouped(firsts, lambda sample: sample.label or "")
+        turns = sorted((i, label) for label, own in by_class.items() for i in range(len(own)))
         chosen = sorted(turns[: sum(counts)], key=lambda turn: turn[::-1])
         # Dealing each role evenly along the list, which is sorted by class, stratifies it.
         deal = sorted(

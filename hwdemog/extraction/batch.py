@@ -9,9 +9,8 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from hwdemog.arrays import FloatArray
-from hwdemog.errors import HwdemogError, NoWritingError, PageError, some
+from hwdemog.errors import HwdemogError, PageError, some
 from hwdemog.extraction import cache
-from hwdemog.extraction.digests import code_digest, drawing_digest, source_digest
 from hwdemog.extraction.measure import VITALS, Blocks
 from hwdemog.extraction.parallel import in_order
 from hwdemog.extraction.workers import Options, backend
@@ -83,45 +82,19 @@ def extract_batch(
     # Freeing one large block makes glibc reuse image buffers, and not map each one afresh.
     np.empty(32_000_000, np.uint8)
     wanted = [VITALS, *features]
-    keys = [(prepare, each.full_spec, code_digest(each)) for each in wanted]
-    folder = cache.cache_folder() if options.cache else None
-
-    def one_page(item: Source | Page) -> tuple[str, list[Blocks]]:
-        if isinstance(item, Page):
-            return "", measure(item, prepare, wanted)
-        digest = source_digest(item)
-        entries = [
-            cache.entry(folder, digest, drawing_digest(item), how, spec, code)
-            if folder and code
-            else None
-            for how, spec, code in keys
-        ]
-        found = [entry and cache.load(entry) for entry in entries]
-        if found[0] == {}:
-            raise NoWritingError
-        if missing := [i for i, blocks in enumerate(found) if blocks is None]:
-            try:
-                fresh = measure(item, prepare, [wanted[i] for i in missing])
-            except NoWritingError:
-                missing, fresh = [0], [{}]
-            unchanged = folder and source_digest(item) == digest
-            for i, blocks in zip(missing, fresh, strict=True):
-                found[i] = blocks
-                if unchanged and (entry := entries[i]):
-                    cache.store(entry, blocks)
-        if not found[0]:
-            raise NoWritingError
-        return digest, [blocks for blocks in found if blocks]
-
-    def attempt(item: Source | Page) -> tuple[str, list[Blocks]] | PageError:
-        try:
-            return one_page(item)
-        except PageError as error:
-            return type(error)(str(error))  # Its traceback would keep the page in memory.
-
     layout: Layout = []
     values, facts, failures = np.empty((len(items), 0), dtype), dict[int, Facts](), {}
     with backend(options, wanted) as (measure, threads):
+        cached = cache.through_cache(measure, prepare, wanted, options.cache)
+
+        def attempt(item: Source | Page) -> tuple[str, list[Blocks]] | PageError:
+            try:
+                return (
+                    ("", measure(item, prepare, wanted)) if isinstance(item, Page) else cached(item)
+                )
+            except PageError as error:
+                return type(error)(str(error))  # Its traceback would keep the page in memory.
+
         progress = "Measuring pages" if options.progress else None
         for i, result in enumerate(in_order(attempt, items, threads, progress)):
             if isinstance(result, PageError):

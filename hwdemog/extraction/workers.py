@@ -149,8 +149,20 @@ def _cluster(address: str) -> Iterator[tuple[Callable[..., list[Blocks]], int]]:
             time.sleep(0.2)
         return threads
 
-    def call(*job: Any) -> list[Blocks]:
+    @contextmanager
+    def explained() -> Iterator[None]:
         try:
+            yield
+        except HwdemogError:
+            raise
+        except KilledWorker:
+            raise PageError("Every worker that took this page died.") from None
+        except Exception as error:
+            why = registry.describe(error)
+            raise HwdemogError(f"The cluster at {address} failed: {why}") from error
+
+    def call(*job: Any) -> list[Blocks]:
+        with explained():
             future = client.submit(partial(_work, *job), pure=False)
             while not future.done():
                 try:
@@ -158,19 +170,13 @@ def _cluster(address: str) -> Iterator[tuple[Callable[..., list[Blocks]], int]]:
                 except TimeoutError:
                     wait_for_workers()
             return _unwrap(future.result())
-        except HwdemogError:
-            raise
-        except KilledWorker:
-            raise PageError("Every worker that took this page died.") from None
-        except Exception as error:
-            raise HwdemogError(
-                f"The cluster at {address} failed: {registry.describe(error)}"
-            ) from error
 
     with client:
-        threads = wait_for_workers()
-        # A lambda travels by value, so it runs where nothing of ours can be imported.
-        for worker, lacking in client.run(lambda: find_spec("hwdemog") is None).items():
-            if lacking:
-                raise HwdemogError(f"The worker at {worker} lacks hwdemog. Install it there.")
+        with explained():
+            threads = wait_for_workers()
+            # A lambda travels by value, so it runs where nothing of ours can be imported.
+            # A worker that dies just now is passed over, as it would be later.
+            answers = client.run(lambda: find_spec("hwdemog") is None, on_error="ignore")
+        if lacking := [worker for worker, lacks in answers.items() if lacks]:
+            raise HwdemogError(f"The worker at {lacking[0]} lacks hwdemog. Install it there.")
         yield call, min(3 * threads, 512)

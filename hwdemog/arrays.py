@@ -9,3 +9,4 @@ BoolArray = NDArray[np.bool_]
 ByteArray = NDArray[np.uint8]
 IntArray = NDArray[np.integer[Any]]
 FloatArray = NDArray[np.floating[Any]]
+Blocks = dict[str, FloatArray]  # The named parts of a feature.

@@ -1,6 +1,6 @@
 """Give samples their labels for one target."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -26,16 +26,13 @@ def label_samples(samples: Sequence[Sample], target: str | Function) -> Labelled
         target = target.strip().casefold()  # `Gender` means the plugin, and not the raw column.
     labels = _labels(samples, target)
     labelled = [replace(sample, label=label) for sample, label in zip(samples, labels, strict=True)]
-    by_owner: dict[str, list[Sample]] = defaultdict(list)
-    by_page: dict[str, list[Sample]] = defaultdict(list)
-    for sample in labelled:
-        by_page[sample.name].append(sample)
-        if sample.label is not None:
-            by_writer = sample.writer and target not in _VARY_BY_PAGE
-            by_owner[f"{sample.database}:{sample.writer}" if by_writer else sample.name].append(
-                sample
-            )
 
+    def owner(sample: Sample) -> str:
+        by_writer = sample.writer and target not in _VARY_BY_PAGE
+        return f"{sample.database}:{sample.writer}" if by_writer else sample.name
+
+    by_owner = grouped((sample for sample in labelled if sample.label is not None), owner)
+    by_page = grouped(labelled, lambda sample: sample.name)
     conflicts = [_conflict(own, "label") for own in by_owner.values() if len(own) > 1]
     for field in ("writer", "split"):
         conflicts += [_conflict(rows, field) for rows in by_page.values() if len(rows) > 1]

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike
 
-from hwdemog.arrays import FloatArray
+from hwdemog.arrays import Blocks, FloatArray
 from hwdemog.errors import HwdemogError, PageError, some
 from hwdemog.extraction import cache
-from hwdemog.extraction.measure import VITALS, Blocks
+from hwdemog.extraction.measure import VITALS
 from hwdemog.extraction.parallel import in_order
 from hwdemog.extraction.workers import Options, backend
 from hwdemog.pages import Page, Source, check_preparation

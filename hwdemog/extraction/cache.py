@@ -10,9 +10,9 @@ from pathlib import Path
 
 import numpy as np
 
+from hwdemog.arrays import Blocks
 from hwdemog.errors import NoWritingError
 from hwdemog.extraction.digests import code_digest, drawing_digest, source_digest
-from hwdemog.extraction.measure import Blocks
 from hwdemog.extraction.workers import Measure
 from hwdemog.files import replacing
 from hwdemog.pages import Source

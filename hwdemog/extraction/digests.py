@@ -30,9 +30,9 @@ def source_digest(source: Source) -> str:
         return digest(source.path, stamp) + source.suffix
     except FileNotFoundError:
         raise PageError("No such file.") from None
+    except PageError:
+        raise
     except (OSError, ValueError) as error:
-        if isinstance(error, PageError):
-            raise
         raise PageError(f"Cannot be read: {getattr(error, 'strerror', error)}.") from None
 
 

@@ -6,12 +6,10 @@ from hashlib import sha256
 import numpy as np
 
 from hwdemog import imaging
-from hwdemog.arrays import FloatArray
+from hwdemog.arrays import Blocks
 from hwdemog.errors import HwdemogError, PageError
 from hwdemog.pages import PREPARATIONS, Page, Source
 from hwdemog.registry import Plugin, describe
-
-Blocks = dict[str, FloatArray]
 
 
 def measure(item: Source | Page, prepare: str, features: Sequence[Plugin]) -> list[Blocks]:

@@ -14,9 +14,10 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypedDict
 
 from hwdemog import registry
+from hwdemog.arrays import Blocks
 from hwdemog.errors import HwdemogError, PageError
 from hwdemog.extraction.digests import code_digest
-from hwdemog.extraction.measure import VITALS, Blocks, measure
+from hwdemog.extraction.measure import VITALS, measure
 from hwdemog.pages import Page, Source
 from hwdemog.registry import Plugin
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from hwdemog import Page
-from hwdemog.arrays import FloatArray
+from hwdemog.arrays import Blocks, FloatArray
 from hwdemog_plugins.features.contour import (
     chain_code,
     chain_code_pairs,
@@ -15,8 +15,6 @@ from hwdemog_plugins.features.contour import (
 from hwdemog_plugins.features.fractal import box_dimension, generalized_dimensions
 from hwdemog_plugins.features.obif import obif_columns
 from hwdemog_plugins.features.texture import ar, lbp
-
-Blocks = dict[str, FloatArray]
 
 
 def slant_curvature(page: Page) -> Blocks:

@@ -24,6 +24,7 @@ else:
     if "Free Software Foundation" in subprocess.getoutput(f"{COMPILER} --version"):
         EXACT += ["-fno-loop-unroll-and-jam"]  # GCC would turn the filters back into scalar code.
         EXACT += ["-fno-tree-loop-distribute-patterns"]  # And wide copies into narrow ones.
+        EXACT += ["--param=max-completely-peel-times=15"]  # And unroll loops that fill one vector.
     AVX2 = ["-mavx2", "-mbmi", "-mbmi2", "-mpopcnt"]
     AVX512 = [*AVX2, *(f"-mavx512{part}" for part in ("f", "bw", "dq", "vl"))]
     AVX512 += ["-mprefer-vector-width=512"]

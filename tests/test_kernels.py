@@ -76,9 +76,9 @@ def test_scatter_times_equals_numpys_products(rows, columns, count):
     rng = np.random.default_rng([rows, columns, count])
     design = kernels.design_matrix(rows, columns)
     design[:, :columns] = rng.normal(size=(rows, columns))
-    weights = rng.random((rows, count))
-    vectors = rng.normal(size=(design.shape[1], count))
-    expected = design.T @ (weights * (design @ vectors))
+    weights = rng.random((count, rows))
+    vectors = rng.normal(size=(count, design.shape[1]))
+    expected = (weights * (vectors @ design.T)) @ design
     found = kernels.scatter_times(design, weights, vectors)
     np.testing.assert_allclose(found, expected, atol=1e-4 * np.abs(expected).max())
 

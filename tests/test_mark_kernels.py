@@ -5,7 +5,9 @@ from itertools import combinations
 import numpy as np
 import pytest
 from drawn import masks
-from hypothesis import given
+from hypothesis import assume, given
+from hypothesis import strategies as st
+from scipy import ndimage
 
 from hwdemog import kernels
 from hwdemog.kernels import marks
@@ -71,8 +73,53 @@ def test_a_patch_holds_all_the_ink_of_its_own_runs_and_no_other():
     image[10:14, 15:22] = 100
     image[17:19, 15:22] = 250
     runs = kernels.find_runs(kernels.pack(image))
-    patch = marks.patches(image, runs, np.array([(0, 4)]), np.array([(12.3, 18.6)]), 3, 8)
+    labels = kernels.connect_runs(runs).labels
+    centre = np.array([(12.3, 18.6)])
+    (patch,) = marks.patches(image, runs, labels, labels[:1], centre, np.array([3]), 8)
     assert patch.sum() == pytest.approx(4 * 7 * 100)
+    middle = 3 * (np.array(ndimage.center_of_mass(patch)) - 3.5) + centre[0]
+    assert middle == pytest.approx((11.5, 18), abs=1e-4)
+
+
+@given(masks(), st.sampled_from([-1, 1]))
+def test_tips_are_the_runs_that_touch_nothing_in_the_next_row(ink, step):
+    image = ink * np.uint8(200)
+    runs = kernels.find_runs(kernels.pack(image))
+    found, points = marks.find_tips(image, runs, kernels.run_peaks(image, runs), 50, step)
+    padded = np.pad(ink, 1)
+    free = [not padded[row + 1 + step, start : stop + 2].any() for row, start, stop in runs]
+    np.testing.assert_array_equal(found, np.flatnonzero(free))
+    np.testing.assert_allclose(points[:, 0], runs[found, 0] + 0.75 * step)
+
+
+@given(masks())
+def test_tones_match_scipys_measures_of_each_mark(ink):
+    runs = kernels.find_runs(kernels.pack(ink))
+    row_tones = np.random.default_rng(0).integers(1, 256, (len(ink), 1), np.uint8)
+    image = ink * row_tones
+    tones = kernels.measure_tones(runs, kernels.connect_runs(runs), kernels.run_peaks(image, runs))
+    labels, count = ndimage.label(ink, np.ones((3, 3)))
+    for mark in range(min(count, 5)):
+        own = image * (labels == mark + 1)
+        assert (tones.darkest[mark], tones.mass[mark]) == (own.max(), own.sum())
+        assert (tones.row[mark], tones.column[mark]) == pytest.approx(ndimage.center_of_mass(own))
+
+
+@given(masks(), st.integers(2, 50))
+def test_points_along_runs_are_evenly_spread_ink_pixels(ink, count):
+    assume(ink.any())
+    pixels = np.argwhere(ink)
+    ranks = (np.arange(count) * ((len(pixels) - 1) / (count - 1))).astype(int)
+    points = kernels.points_along(kernels.find_runs(kernels.pack(ink)), count)
+    np.testing.assert_array_equal(points, pixels[ranks])
+
+
+@given(st.integers(1, 5), st.integers(0, 40))
+def test_band_contrast_is_the_energy_of_a_step_filter(band, spare):
+    profiles = np.random.default_rng(spare).integers(0, 3000, (3, 2 * band + spare))
+    step = np.repeat([1, -1], band)
+    expected = [(np.convolve(profile, step, "valid") ** 2).sum() for profile in profiles]
+    np.testing.assert_array_equal(kernels.band_contrast(profiles, band), expected)
 
 
 @given(masks())
@@ -84,5 +131,7 @@ def test_no_image_takes_a_kernel_out_of_bounds(ink):
         marks.follow_line(view, 0, view.shape[1] - 1, 20, 50)
     runs = kernels.find_runs(kernels.pack(image))
     corners = np.array([(0, 0), image.shape, (-50, -50)])
-    marks.patches(image, runs, np.tile((0, len(runs)), (3, 1)), corners, 2.5, 10)
+    if ink.any():
+        labels = np.zeros(len(runs), np.int32)
+        marks.patches(image, runs, labels, np.zeros(3, int), corners, np.array([2.5, 1, 7]), 10)
     marks.mend(image, np.roll(ink, 1), 20)

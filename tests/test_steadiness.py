@@ -47,11 +47,11 @@ def test_shifted_systems_are_solved_as_numpy_solves_them(seed):
     rng = np.random.default_rng(seed)
     rows = rng.normal(size=(rng.integers(5, 60), 30))
     matrix = rows.T @ rows / len(rows)
-    right = rng.normal(size=(30, 3))
+    right = rng.normal(size=(3, 30))
     shifts = [1, 0.1, 0.01]
-    solutions = solve_shifted(lambda columns: matrix @ columns, right, shifts)
+    solutions = solve_shifted(lambda rows: rows @ matrix, right, shifts, tolerance=1e-4)
     for i, shift in enumerate(shifts):
-        expected = np.linalg.solve(matrix + shift * np.eye(30), right).T
+        expected = np.linalg.solve(matrix + shift * np.eye(30), right.T).T
         assert solutions[:, i] == pytest.approx(expected, abs=1e-3 * np.abs(expected).max())
 
 

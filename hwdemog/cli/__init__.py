@@ -1,5 +1,7 @@
 """The `hwdemog` command. Each subcommand imports what it needs when it runs, so --help is quick."""
 
+import atexit
+import gc
 import os
 import sys
 import warnings
@@ -25,6 +27,7 @@ from hwdemog.cli import (
 )
 
 NOT_DONE = 2
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000  # At Python's 700, collecting is a tenth of the start-up.
 
 
 class _Commands(click.Group):
@@ -83,3 +86,12 @@ def main() -> None:
     hwdemog run --feature obif_columns --protocol icfhr2016
     """
     warnings.filterwarnings("ignore", module="PIL")  # A bad file gets one message of our own.
+    _tune_process()
+
+
+def _tune_process() -> None:
+    """Settings that a command may make, and a library may not."""
+    # Pages and folds are shared among the cores, so OpenBLAS's own threads would only spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)  # The last collection would free what the exit frees anyway.

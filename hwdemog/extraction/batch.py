@@ -8,7 +8,7 @@ from os import PathLike
 import numpy as np
 from numpy.typing import DTypeLike
 
-from hwdemog.arrays import FloatArray, reuse_large_blocks
+from hwdemog.arrays import FloatArray
 from hwdemog.errors import HwdemogError, PageError
 from hwdemog.extraction.cache import through_cache
 from hwdemog.extraction.facts import Facts
@@ -21,6 +21,7 @@ from hwdemog.extraction.workers import backend
 from hwdemog.files import PathArg
 from hwdemog.images import Source, find_pages
 from hwdemog.plugins.registry import PluginArg, PluginsArg, resolve, resolve_all
+from hwdemog.runtime import reuse_large_blocks
 
 PagesArg = PathArg | Item | Iterable[PathArg | Item]
 

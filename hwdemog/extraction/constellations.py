@@ -119,7 +119,6 @@ def _agreement_near(angle: float, first: IntArray, second: IntArray) -> float:
     anchors = differences.min(axis=1).argsort(kind="stable")[:_ANCHORS]
 
     turn, shift = _similarity(sources[anchors], targets[likest[anchors]])
-    differences = _shape_differences(_turned_shapes(first, phase(turn)), second[:, _SHAPE])
 
     def near(moved: ComplexArray) -> BoolArray:
         return np.abs(moved - targets[likest]) < _ROUGH_FIT * second[likest, _RADIUS]
@@ -132,6 +131,7 @@ def _agreement_near(angle: float, first: IntArray, second: IntArray) -> float:
     is_near = near(turn * sources + shift)
     if is_near.sum() < _FEWEST_MATCHES:
         return 0.0
+    differences = _shape_differences(_turned_shapes(first, phase(turn)), second[:, _SHAPE])
     moved = _fitted(sources, is_near, targets[likest], bent=False)
     flat = share_matched(moved)
     if near(moved).sum() < _FEWEST_BENT_MATCHES:

@@ -10,8 +10,8 @@ from contextlib import ExitStack, contextmanager
 from functools import cache
 from typing import Any
 
-from hwdemog.arrays import reuse_large_blocks
 from hwdemog.errors import HwdemogError
+from hwdemog.runtime import reuse_large_blocks
 
 _MOST_PROCESSES_ON_WINDOWS = 61
 

@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -41,8 +41,9 @@ class _Order(NamedTuple):
 @contextmanager
 def backend(options: Options, recipe: Recipe) -> Iterator[tuple[Reader, int]]:
     """A function that reads a page, and how many threads should call it."""
+    must_move = options.scheduler or options.processes
     may_move = options.processes is None and options.threads > 1 and _is_built_in(recipe)
-    if not (options.scheduler or options.processes or may_move):
+    if not (must_move or may_move):
         yield read, options.threads
         return
     orders = {(plugin.kind, plugin.full_spec): _order(plugin) for plugin in recipe.plugins}
@@ -59,7 +60,7 @@ def backend(options: Options, recipe: Recipe) -> Iterator[tuple[Reader, int]]:
             _check_neighbours(result)
             return result
 
-        if options.scheduler or options.processes:
+        if must_move:
             yield read_elsewhere, threads
         else:
             yield _here_at_first(read_elsewhere, options.threads), threads
@@ -71,18 +72,17 @@ def _here_at_first(read_elsewhere: Reader, threads: int) -> Reader:
     Small pages are mostly Python's work, so their threads wait for the GIL.
     """
     cores = threading.Semaphore(threads)
-    durations: list[float] = []
-    is_long = threading.Event()
+    seconds_left = _LONG_BATCH * threads
 
     def read_somewhere(item: Item, wanted: Recipe) -> Reading:
-        if is_long.is_set() and _can_travel(item, wanted):
+        nonlocal seconds_left
+        if seconds_left < 0 and _can_travel(item, wanted):
             return read_elsewhere(item, wanted)
         with cores:
             start = time.perf_counter()
             reading = read(item, wanted)
-            durations.append(time.perf_counter() - start)
-        if not is_long.is_set() and sum(durations) > _LONG_BATCH * threads:
-            is_long.set()
+            spent = time.perf_counter() - start
+        seconds_left -= spent
         return reading
 
     return read_somewhere
@@ -115,7 +115,7 @@ def _order(plugin: Plugin) -> _Order:
 
 def _work(item: Item, orders: list[_Order], signatures: bool) -> Reading | HwdemogError:
     try:
-        preparation, *plugins = map(_find, orders)
+        preparation, *plugins = (_find(o) if o.is_file else _find_installed(o) for o in orders)
         features = [plugin for plugin in plugins if plugin.kind == "feature"]
         views = [plugin for plugin in plugins if plugin.kind == "view"]
         return read(item, Recipe(preparation, features, views, signatures))
@@ -136,6 +136,9 @@ def _find(order: _Order) -> Plugin:
     if code_digest(plugin, portable=True) != order.digest:
         raise HwdemogError(f"A worker has another version of hwdemog or of {order.package}.")
     return plugin
+
+
+_find_installed = cache(_find)  # Unlike a plugin file, these stay as they were imported.
 
 
 def _check_neighbours(reading: Reading) -> None:

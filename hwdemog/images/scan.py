@@ -1,12 +1,12 @@
 """An image, and the part of it that counts as the page."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from hwdemog.arrays import BoolArray, ByteArray, FloatArray
+from hwdemog.runtime import lazy_property
 
 
 class Region(NamedTuple):
@@ -52,7 +52,7 @@ class Scan:
         height, width = self.whole.shape
         return self.region or Region(0, 0, width, height)
 
-    @cached_property
+    @lazy_property
     def grey(self) -> ByteArray:
         """What a preparation is given."""
         return np.ascontiguousarray(np.rot90(self.whole[self.box.window], -self.turn // 90))

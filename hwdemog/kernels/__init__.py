@@ -3,15 +3,18 @@
 from hwdemog.kernels.bitmap import Bitmap, overlaps, pack
 from hwdemog.kernels.components import (
     Components,
+    Tones,
     connect_runs,
     erase_runs,
     find_runs,
+    measure_tones,
+    points_along,
     run_peaks,
     strip_bands,
 )
 from hwdemog.kernels.contours import Curves, leg_counts, polygonize, trace_contours
 from hwdemog.kernels.gabor import gabor_moments
-from hwdemog.kernels.geometry import project, warp
+from hwdemog.kernels.geometry import band_contrast, project, warp
 from hwdemog.kernels.grey import darkness, dilate, histogram, pool_extremes, resample
 from hwdemog.kernels.isa import INSTRUCTION_SET
 from hwdemog.kernels.obif import (
@@ -47,7 +50,9 @@ __all__ = [
     "Cover",
     "Curves",
     "Orientation",
+    "Tones",
     "amplify",
+    "band_contrast",
     "box_counts",
     "connect_runs",
     "darkness",
@@ -62,11 +67,13 @@ __all__ = [
     "histogram",
     "lbp_codes",
     "leg_counts",
+    "measure_tones",
     "obif_labels",
     "obif_pair_counts",
     "overlaps",
     "pack",
     "pattern_counts",
+    "points_along",
     "polygonize",
     "pool_extremes",
     "pool_runs",

@@ -4,7 +4,7 @@ from hwdemog.arrays import ByteArray, FloatArray, IntArray
 from hwdemog.kernels.bitmap import Frame
 
 def pack(
-    image: ByteArray, level: int, margin: int, words: IntArray, columns: IntArray
+    image: ByteArray, level: int, margin: int, lines: IntArray, words: IntArray, columns: IntArray
 ) -> tuple[int, int, int, int, int]: ...
 def overlaps(bits: ByteArray, frame: Frame, shifts: IntArray, counts: IntArray) -> None: ...
 def find_runs(bits: ByteArray, frame: Frame, top: int, left: int, runs: IntArray) -> None: ...
@@ -13,7 +13,7 @@ def measure_components(runs: IntArray, labels: IntArray, measures: IntArray) -> 
 def run_peaks(image: ByteArray, runs: IntArray, peaks: ByteArray) -> None: ...
 def erase_runs(image: ByteArray, runs: IntArray) -> None: ...
 def strip_bands(
-    bits: ByteArray, frame: Frame, width: int, lefts: IntArray, growing: IntArray, bands: IntArray
+    bits: ByteArray, frame: Frame, borders: IntArray, lines: IntArray, bands: IntArray
 ) -> int: ...
 def trace_contours(
     bits: ByteArray,
@@ -32,16 +32,6 @@ def polygonize(
     vertices: IntArray,
     vertex_bounds: IntArray,
 ) -> None: ...
-def leg_counts(
-    points: IntArray,
-    bounds: IntArray,
-    length: int,
-    legs: int,
-    table: IntArray,
-    bins: int,
-    found: IntArray,
-    counts: IntArray,
-) -> None: ...
 def gabor_sums(
     bits: ByteArray, frame: Frame, step: int, stamps: FloatArray, ring: FloatArray, sums: FloatArray
 ) -> None: ...
@@ -54,16 +44,6 @@ def darkness(
     cell: int,
     flip: int,
     gains: IntArray,
-    lines: IntArray,
-    out: ByteArray,
-) -> None: ...
-def histogram(image: ByteArray, every: int, counts: IntArray) -> None: ...
-def resample(
-    image: ByteArray,
-    weights: IntArray,
-    tops: IntArray,
-    lefts: IntArray,
-    margin: int,
     lines: IntArray,
     out: ByteArray,
 ) -> None: ...
@@ -171,15 +151,54 @@ def aligned_pairs(
     changes: IntArray,
     pairs: IntArray,
 ) -> None: ...
-def patches(
-    image: ByteArray,
-    runs: IntArray,
-    ranges: IntArray,
-    centres: FloatArray,
-    cell: float,
-    columns: FloatArray,
-    out: FloatArray,
-) -> None: ...
 def haar_step(image: IntArray, bands: IntArray) -> None: ...
 def ring_counts(band: IntArray, counts: IntArray) -> None: ...
 def transition_counts(band: IntArray, strong: int, counts: IntArray) -> None: ...
+def histogram(image: ByteArray, every: int, marked: IntArray, counts: IntArray) -> None: ...
+def resample(
+    image: ByteArray,
+    weights: IntArray,
+    tops: IntArray,
+    lefts: IntArray,
+    margin: int,
+    lines: IntArray,
+    shares: IntArray,
+    out: ByteArray,
+) -> None: ...
+def leg_counts(
+    points: IntArray,
+    bounds: IntArray,
+    length: int,
+    legs: int,
+    table: IntArray,
+    reach: int,
+    bins: int,
+    lines: IntArray,
+    counts: IntArray,
+) -> None: ...
+def patches(
+    image: ByteArray,
+    runs: IntArray,
+    labels: IntArray,
+    owners: IntArray,
+    centres: FloatArray,
+    cells: FloatArray,
+    firsts: IntArray,
+    following: IntArray,
+    columns: FloatArray,
+    out: FloatArray,
+) -> None: ...
+def find_tips(
+    image: ByteArray,
+    runs: IntArray,
+    peaks: ByteArray,
+    level: int,
+    step: int,
+    found: IntArray,
+    points: FloatArray,
+) -> int: ...
+def measure_tones(
+    runs: IntArray, labels: IntArray, peaks: ByteArray, run_counts: IntArray, tones: FloatArray
+) -> None: ...
+def points_along(runs: IntArray, points: FloatArray) -> None: ...
+def band_contrast(profiles: IntArray, band: int, steps: IntArray, out: FloatArray) -> None: ...

@@ -10,8 +10,10 @@ cdef extern from *:
     /* Labels must not vary by machine. Before 2022, MSVC fused arithmetic even under /fp:precise. */
     #ifdef _MSC_VER
     #pragma fp_contract (off)
+    #define __builtin_prefetch(address)
     #endif
     """
+    void prefetch "__builtin_prefetch"(const void* address) nogil
 
 ctypedef Py_ssize_t index
 
@@ -19,6 +21,8 @@ ctypedef fused item:
     uint8_t
     uint16_t
     int16_t
+    int32_t
+    uint64_t
     float
 
 cdef enum:

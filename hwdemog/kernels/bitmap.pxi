@@ -48,46 +48,48 @@ cdef inline uint32_t neighbourhood(
     )
 
 
-cdef inline uint64_t gather_bits(const uint8_t* pixels, uint8_t level) noexcept nogil:
-    """One bit for each of LANES pixels: whether it is above the level."""
-    cdef uint8_t flags[LANES]
-    cdef uint64_t eight, word = 0
+cdef inline void merge_pairs(
+    const uint16_t* pairs, index count, int bits, uint8_t* out
+) noexcept nogil:
+    """Join each two bytes, which hold so many pixels each, into one."""
     cdef index i
-    for i in range(LANES):
-        flags[i] = pixels[i] > level
-    for i in range(8):
-        memcpy(&eight, flags + 8 * i, 8)
-        word |= (eight * 0x0102040810204080ULL >> 56) << 8 * i  # Slides bit 0 of each byte together.
-    return word
+    for i in range(count):
+        out[i] = <uint8_t>(pairs[i] | pairs[i] >> (8 - bits))
 
 
 def pack(
-    const uint8_t[:, ::1] image, uint8_t level, index margin, uint64_t[:, ::1] words,
-    uint64_t[::1] columns,
+    const uint8_t[:, ::1] image, uint8_t level, index margin, uint16_t[:, ::1] lines,
+    uint64_t[:, ::1] words, uint64_t[::1] columns,
 ):
-    cdef index width = image.shape[1], y, x, i, top = 0, bottom = 0, ink = 0, across = 0, down = 0
-    cdef uint8_t ragged[LANES]
+    cdef index width = image.shape[1], count = columns.shape[0], y, x, i
+    cdef index top = 0, bottom = 0, ink = 0, across = 0, down = 0
+    cdef uint16_t* singles = span(lines, 0, 0, 32 * count)
+    cdef uint16_t* pairs = span(lines, 1, 0, 16 * count)
+    cdef uint16_t* fours = span(lines, 2, 0, 8 * count)
     cdef uint8_t highest
     cdef const uint8_t* pixels
-    cdef uint64_t word
+    cdef uint64_t* row
+    cdef const uint64_t* above
     with nogil:
-        memset(ragged, 0, LANES)
         for y in range(image.shape[0]):
-            pixels, highest = span(image, y, 0, width), 0
+            pixels = span(image, y, 0, width)
+            highest = 0
             for x in range(width):
                 highest = max(highest, pixels[x])
+                (<uint8_t*>singles)[x] = pixels[x] > level
             if highest <= level:
                 continue
             top, bottom = top if bottom else y, y + 1
-            memcpy(ragged, pixels + width - width % LANES, width % LANES)
-            for i in range(columns.shape[0]):
-                x = i * LANES
-                word = gather_bits(pixels + x if x + LANES <= width else ragged, level)
-                words[margin + y, i + 2] = word
-                columns[i] |= word
-                ink += popcount(word)
-                across += popcount(word & ~(word << 1 | words[margin + y, i + 1] >> 63))
-                down += popcount(word & ~words[margin + y - 1, i + 2])
+            row = span(words, margin + y, 2, count)
+            above = span(words, margin + y - 1, 2, count)
+            merge_pairs(singles, 32 * count, 1, <uint8_t*>pairs)
+            merge_pairs(pairs, 16 * count, 2, <uint8_t*>fours)
+            merge_pairs(fours, 8 * count, 4, <uint8_t*>row)
+            for i in range(count):
+                columns[i] |= row[i]
+                ink += popcount(row[i])
+                across += popcount(row[i] & ~(row[i] << 1 | row[i - 1] >> 63))
+                down += popcount(row[i] & ~above[i])
     return top, bottom, ink, across, down
 
 

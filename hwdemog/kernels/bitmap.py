@@ -46,7 +46,8 @@ def pack(image: BoolArray | ByteArray, level: int = 0) -> Bitmap:
     pixels = as_image(image.view(np.uint8 if image.dtype == bool else image.dtype))
     columns = np.zeros(-(-pixels.shape[1] // 64), np.uint64)
     words = np.zeros((len(pixels) + 2 * REACH + 1, len(columns) + 4), np.uint64)
-    top, bottom, *counts = isa.native.pack(pixels, level, REACH, words, columns)
+    lines = np.zeros((3, 32 * len(columns)), np.uint16)
+    top, bottom, *counts = isa.native.pack(pixels, level, REACH, lines, words, columns)
     inked = int.from_bytes(columns.tobytes(), "little")
     left, right = max((inked & -inked).bit_length() - 1, 0), inked.bit_length()
     stride = 64 * words.shape[1]

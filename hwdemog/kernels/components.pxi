@@ -46,6 +46,10 @@ def label_runs(const int32_t[:, ::1] runs, int gap, int32_t[::1] labels):
     return count
 
 
+cdef enum:  # The measures of components, in the order of `Components`.
+    TOP, LEFT, BOTTOM, RIGHT, HEIGHT, WIDTH, PIXELS, RUNS
+
+
 def measure_components(
     const int32_t[:, ::1] runs, const int32_t[::1] labels, int64_t[:, ::1] measures
 ):
@@ -53,13 +57,42 @@ def measure_components(
     with nogil:
         for run in range(runs.shape[0]):
             label = labels[run]
-            if not measures[label, 4]:
-                measures[label, 0], measures[label, 1] = runs[run, 0], runs[run, 1]
-            measures[label, 1] = min(measures[label, 1], runs[run, 1])
-            measures[label, 2] = runs[run, 0] + 1
-            measures[label, 3] = max(measures[label, 3], runs[run, 2])
-            measures[label, 4] += runs[run, 2] - runs[run, 1]
-            measures[label, 5] += 1
+            if not measures[RUNS, label]:
+                measures[TOP, label] = runs[run, 0]
+                measures[LEFT, label] = runs[run, 1]
+            measures[LEFT, label] = min(measures[LEFT, label], runs[run, 1])
+            measures[BOTTOM, label] = runs[run, 0] + 1
+            measures[RIGHT, label] = max(measures[RIGHT, label], runs[run, 2])
+            measures[PIXELS, label] += runs[run, 2] - runs[run, 1]
+            measures[RUNS, label] += 1
+        for label in range(measures.shape[1]):
+            measures[HEIGHT, label] = measures[BOTTOM, label] - measures[TOP, label]
+            measures[WIDTH, label] = measures[RIGHT, label] - measures[LEFT, label]
+
+
+cdef enum:  # The same for `Tones`.
+    DARKEST, USUAL, MASS, MIDDLE_ROW, MIDDLE_COLUMN
+
+
+def measure_tones(
+    const int32_t[:, ::1] runs, const int32_t[::1] labels, const uint8_t[::1] peaks,
+    const int64_t[::1] run_counts, double[:, ::1] tones,
+):
+    cdef index run, label
+    cdef double mass
+    with nogil:
+        for run in range(runs.shape[0]):
+            label = labels[run]
+            mass = (runs[run, 2] - runs[run, 1]) * <double>peaks[run]
+            tones[DARKEST, label] = max(tones[DARKEST, label], <double>peaks[run])
+            tones[USUAL, label] += peaks[run]
+            tones[MASS, label] += mass
+            tones[MIDDLE_ROW, label] += mass * runs[run, 0]
+            tones[MIDDLE_COLUMN, label] += mass * 0.5 * (runs[run, 1] + runs[run, 2] - 1)
+        for label in range(tones.shape[1]):
+            tones[USUAL, label] /= run_counts[label]
+            tones[MIDDLE_ROW, label] /= tones[MASS, label]
+            tones[MIDDLE_COLUMN, label] /= tones[MASS, label]
 
 
 cdef inline index inside(
@@ -71,15 +104,48 @@ cdef inline index inside(
     return max(min(runs[run, 2], image.shape[1]) - runs[run, 1], 0)
 
 
+cdef uint8_t[32] FIRST_BYTES = [255] * 16 + [0] * 16  # From 16 - n on, a mask of n bytes.
+
+
+cdef inline uint8_t peak_of(
+    const uint8_t[:, ::1] image, index y, index x, index count
+) noexcept nogil:
+    """Most runs are short. A loop of a fixed length costs less than guessing where they end."""
+    cdef const uint8_t* pixels
+    cdef uint8_t peak = 0, i
+    cdef index place
+    if 0 < count <= 16 and x + 16 <= image.shape[1]:
+        pixels = span(image, y, x, 16)
+        for i in range(16):
+            peak = max(peak, <uint8_t>(pixels[i] & FIRST_BYTES[16 - count + i]))
+    else:
+        for place in range(x, x + count):
+            peak = max(peak, image[y, place])
+    return peak
+
+
 def run_peaks(const uint8_t[:, ::1] image, const int32_t[:, ::1] runs, uint8_t[::1] peaks):
-    cdef index run, x
-    cdef uint8_t peak
+    cdef index run
     with nogil:
         for run in range(runs.shape[0]):
-            peak = 0
-            for x in range(inside(image, runs, run)):
-                peak = max(peak, image[runs[run, 0], runs[run, 1] + x])
-            peaks[run] = peak
+            peaks[run] = peak_of(image, runs[run, 0], runs[run, 1], inside(image, runs, run))
+
+
+def points_along(const int32_t[:, ::1] runs, float[:, ::1] points):
+    cdef index run, point, place, passed = 0, total = 0, count = points.shape[1]
+    cdef double step
+    with nogil:
+        for run in range(runs.shape[0]):
+            total += runs[run, 2] - runs[run, 1]
+        step = (total - 1.0) / max(count - 1, 1)
+        run = 0
+        for point in range(count):
+            place = <index>(point * step)
+            while passed + runs[run, 2] - runs[run, 1] <= place:
+                passed += runs[run, 2] - runs[run, 1]
+                run += 1
+            points[0, point] = runs[run, 0]
+            points[1, point] = runs[run, 1] + place - passed
 
 
 def erase_runs(uint8_t[:, ::1] image, const int32_t[:, ::1] runs):
@@ -92,23 +158,32 @@ def erase_runs(uint8_t[:, ::1] image, const int32_t[:, ::1] runs):
 
 
 def strip_bands(
-    const uint8_t[:, ::1] bits, Frame frame, index width, const int64_t[::1] lefts,
-    int64_t[:, ::1] growing, int64_t[:, ::1] bands,
+    const uint8_t[:, ::1] bits, Frame frame, const int64_t[::1] borders, int32_t[:, ::1] lines,
+    int64_t[:, ::1] bands,
 ):
-    cdef index y, strip, left, ink, n = 0
+    # A strip runs from one border to the fourth after it.
+    cdef index strips = borders.shape[0] - 4, y, i, row, n = 0
+    cdef int32_t* before = span(lines, 0, 0, strips + 4)  # The row's ink to the left of each border.
+    cdef int32_t* heights = span(lines, 1, 0, strips)  # Of the band that is growing in each strip.
+    cdef int32_t* amounts = span(lines, 2, 0, strips)
+    cdef int32_t total, ink
+    cdef bint growing = False
     with nogil:
         for y in range(frame.height + 1):
-            for strip in range(lefts.shape[0]):
-                left = max(lefts[strip], 0)
-                ink = count_ink(
-                    bits, frame.origin + y * frame.stride + left,
-                    min(lefts[strip] + width, frame.width) - left,
-                )
-                if ink:
-                    growing[strip, 0] += 1
-                    growing[strip, 1] += ink
-                elif growing[strip, 0]:
-                    bands[n, 0], bands[n, 1] = growing[strip, 0], growing[strip, 1]
-                    growing[strip, 0] = growing[strip, 1] = 0
+            row = frame.origin + y * frame.stride
+            total = 0
+            for i in range(1, strips + 4):
+                total += count_ink(bits, row + borders[i - 1], borders[i] - borders[i - 1])
+                before[i] = total
+            if not total and not growing:
+                continue
+            growing = total > 0
+            for i in range(strips):
+                if (before[i + 4] == before[i]) & (heights[i] > 0):
+                    bands[n, 0], bands[n, 1] = heights[i], amounts[i]
                     n += 1
+            for i in range(strips):
+                ink = before[i + 4] - before[i]
+                heights[i] = heights[i] + 1 if ink else 0
+                amounts[i] = amounts[i] + ink if ink else 0
     return n

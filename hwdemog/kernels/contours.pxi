@@ -121,25 +121,44 @@ def polygonize(
             vertex_bounds[contour + 1] = n
 
 
+cdef inline void number_steps(
+    const int32_t* starts, const int32_t* ends, index count, int32_t reach, int32_t* out
+) noexcept nogil:
+    """The place of each step from a point to another, in a table that reaches so far each way."""
+    cdef index i
+    cdef int32_t dy, dx
+    for i in range(count):
+        dy = min(max(ends[2 * i] - starts[2 * i], -reach), reach)
+        dx = min(max(ends[2 * i + 1] - starts[2 * i + 1], -reach), reach)
+        out[i] = (dy + reach) * (2 * reach + 1) + dx + reach
+
+
 def leg_counts(
     const int32_t[:, ::1] points, const int64_t[::1] bounds, index length, int legs,
-    const int16_t[:, ::1] table, index bins, int16_t[::1] found, int64_t[::1] counts,
+    const int16_t[::1] table, int32_t reach, int32_t bins, int32_t[:, ::1] lines,
+    int64_t[::1] counts,
 ):
-    cdef index contour, start, size, i, ahead, leg, cell, dy, dx, reach = table.shape[0] // 2
+    cdef index contour, size, i, leg
+    cdef const int32_t* first
+    cdef int32_t* kinds
+    cdef int32_t* cells
     with nogil:
         for contour in range(bounds.shape[0] - 1):
-            start, size = bounds[contour], bounds[contour + 1] - bounds[contour]
+            size = bounds[contour + 1] - bounds[contour]
             if size <= length:
                 continue
+            first = span(points, bounds[contour], 0, 2)
+            kinds = span(lines, 0, 0, size + legs * length)
+            cells = span(lines, 1, 0, size)
+            number_steps(first, first + 2 * length, size - length, reach, cells)
+            number_steps(first + 2 * (size - length), first, length, reach, cells + size - length)
             for i in range(size):
-                ahead = i + length if i + length < size else i + length - size
-                dy = points[start + ahead, 0] - points[start + i, 0]
-                dx = points[start + ahead, 1] - points[start + i, 1]
-                found[i] = table[clamp(dy, -reach, reach) + reach, clamp(dx, -reach, reach) + reach]
+                kinds[i] = table[cells[i]] + 1
             for i in range((legs - 1) * length):
-                found[size + i] = found[i]
+                kinds[size + i] = kinds[i]
+            memcpy(cells, kinds, size * sizeof(int32_t))
+            for leg in range(1, legs):
+                for i in range(size):
+                    cells[i] = cells[i] * bins + kinds[leg * length + i]
             for i in range(size):
-                cell = found[i]
-                for leg in range(1, legs):
-                    cell = cell * bins + found[i + leg * length]
-                counts[cell] += 1
+                counts[cells[i]] += 1

@@ -88,13 +88,14 @@ def leg_counts(curves: Curves, table: IntArray, *, length: int, legs: int) -> In
     """
     if table.ndim != 2 or table.shape[0] != table.shape[1] or len(table) % 2 == 0:
         raise HwdemogError("The table of legs must be a square with a middle.")
-    if length < 1 or legs < 1 or table.min() < -1 or table.max() > 32_000:
-        raise HwdemogError("Legs need a length and number from 1, and kinds from -1 to 32000.")
-    kinds = (table + 1).astype(np.int16, order="C")
-    bins = int(kinds.max()) + 1
-    found = np.empty(curves.sizes.max(initial=0) + legs * length, np.int16)
+    bins = int(table.max()) + 2
+    if length < 1 or legs < 1 or table.min() < -1 or bins > 32_000 or bins**legs >= 2**31:
+        raise HwdemogError("Legs need a length and number from 1, and not too many kinds from -1.")
+    kinds = np.asarray(table, np.int16).ravel()
+    lines = np.empty((2, len(curves.points) + legs * length), np.int32)
     counts = np.zeros((bins,) * legs, np.int64)
+    reach = len(table) // 2
     isa.native.leg_counts(
-        curves.points, curves.bounds, length, legs, kinds, bins, found, counts.reshape(-1)
+        curves.points, curves.bounds, length, legs, kinds, reach, bins, lines, counts.reshape(-1)
     )
     return counts[(slice(1, None),) * legs]

@@ -106,9 +106,9 @@ cdef inline void warp_tile(
                 words[j][i] = four_pixels(image, (place_y[i] >> 8) - 1 + j, (place_x[i] >> 8) - 1)
     else:
         for i in range(AREA):
+            pixels = span(image, (place_y[i] >> 8) - 1, (place_x[i] >> 8) - 1, 4)
             for j in range(4):
-                pixels = span(image, (place_y[i] >> 8) - 1 + j, (place_x[i] >> 8) - 1, 4)
-                memcpy(&words[j][i], pixels, 4)
+                memcpy(&words[j][i], pixels + j * image.shape[1], 4)
     for i in range(AREA):
         down = <float>(place_y[i] & 255) * <float>0.00390625
         across = <float>(place_x[i] & 255) * <float>0.00390625
@@ -151,7 +151,8 @@ def project(
     const float[::1] rows, const float[::1] columns, const float[:, ::1] views,
     int32_t[::1] places, int32_t[:, ::1] profiles,
 ):
-    cdef index view, i, count = rows.shape[0]
+    cdef index view, i, part, count = rows.shape[0]
+    cdef int32_t* profile
     cdef float down, across, recede, place, last = profiles.shape[1] - 1
     cdef float middle = profiles.shape[1] / 2.0
     with nogil:
@@ -162,5 +163,26 @@ def project(
                 place += middle
                 place = place if place > 0 else 0  # Not-a-number goes to 0 too.
                 places[i] = <int32_t>(place if place < last else last)
+            # Neighbours often share a bin. Taking turns, no increment waits for the one before.
+            profile = span(profiles, view, 0, profiles.shape[1])
+            for i in range(count // 4):
+                for part in range(4):
+                    profile[places[part * (count // 4) + i]] += 1
+            for i in range(count - count % 4, count):
+                profile[places[i]] += 1
+
+
+def band_contrast(const int32_t[:, ::1] profiles, index band, int32_t[::1] steps, double[::1] out):
+    cdef index view, shift, i, count = steps.shape[0]
+    cdef int64_t total
+    with nogil:
+        for view in range(profiles.shape[0]):
             for i in range(count):
-                profiles[view, places[i]] += 1
+                steps[i] = 0
+            for shift in range(band):
+                for i in range(count):
+                    steps[i] += profiles[view, shift + band + i] - profiles[view, shift + i]
+            total = 0
+            for i in range(count):
+                total += <int64_t>steps[i] * steps[i]
+            out[view] = total

@@ -44,3 +44,13 @@ def project(points: FloatArray, views: FloatArray, bins: int) -> IntArray:
     profiles = np.zeros((len(views), bins), np.int32)
     isa.native.project(rows, columns, np.ascontiguousarray(views, np.float32), places, profiles)
     return profiles
+
+
+def band_contrast(profiles: IntArray, band: int) -> FloatArray:
+    """For each histogram: the squared differences between `band` bins and the next, added up."""
+    if profiles.ndim != 2 or not 0 < 2 * band <= profiles.shape[1]:
+        raise HwdemogError("Each histogram needs room for two bands.")
+    steps = np.empty(profiles.shape[1] - 2 * band + 1, np.int32)
+    contrast = np.empty(len(profiles))
+    isa.native.band_contrast(np.ascontiguousarray(profiles, np.int32), band, steps, contrast)
+    return contrast

@@ -97,38 +97,86 @@ cdef inline void spread_paper(
             memcpy(gain + x * cell + min(4 * i, cell - 4), &four_gains, 8)
 
 
-def histogram(const uint8_t[:, ::1] image, index every, int64_t[:, ::1] counts):
-    cdef index width = image.shape[1], y = 0, x, i
+def histogram(
+    const uint8_t[:, ::1] image, index every, uint64_t[::1] marked, int64_t[::1] counts
+):
+    # Blank words are sifted out first, with no branch. A table for each byte: see pair_counts.
+    cdef index width = image.shape[1], y = 0, x, i, found
+    cdef uint32_t tables[8][256]
     cdef uint64_t word
-    cdef int64_t blank = 0
     with nogil:
+        memset(tables, 0, sizeof(tables))
         while y < image.shape[0]:
-            for x in range(0, width - 7, 8):
-                memcpy(&word, span(image, y, x, 8), 8)
-                if word:
-                    for i in range(8):  # A table for each byte: see pair_counts.
-                        counts[word >> 8 * i & 255, i] += 1
-                else:
-                    blank += 8
+            found = 0
+            for x in range(width // 8):
+                memcpy(&word, span(image, y, 8 * x, 8), 8)
+                marked[found] = word
+                found += word != 0
+            counts[0] += 8 * (width // 8 - found)
+            for x in range(found):
+                word = marked[x]
+                for i in range(8):
+                    tables[i][word >> 8 * i & 255] += 1
             for x in range(width - width % 8, width):
-                counts[image[y, x], 0] += 1
+                counts[image[y, x]] += 1
             y += every
-        counts[0, 0] += blank
+        for i in range(8):
+            for x in range(256):
+                counts[x] += tables[i][x]
+
+
+cdef enum:
+    GROUP = 16  # Pixels of a resampled row that are mixed at once.
+
+
+cdef inline bint is_paper(const uint16_t* line, index count) noexcept nogil:
+    """Whether all are under 8 of 255. The count is a multiple of 4."""
+    cdef uint64_t word, found = 0
+    cdef const uint16_t* end = line + count
+    while line != end:
+        memcpy(&word, line, 8)
+        found |= word
+        line += 4
+    return not found & 0xF800F800F800F800ULL
+
+
+cdef inline void mix_across(
+    const uint16_t* line, index count, const uint16_t* shares, uint8_t* out
+) noexcept nogil:
+    """Each of so many values has a share, in 65536ths, of each pixel of the group."""
+    cdef uint16_t total[GROUP]
+    cdef uint16_t value
+    cdef index x, i
+    for i in range(GROUP):
+        total[i] = 128
+    for x in range(count):
+        value = line[x]
+        for i in range(GROUP):
+            total[i] += <uint16_t>(<uint32_t>value * shares[x * GROUP + i] >> 16)
+    for i in range(GROUP):
+        out[i] = total[i] >> 8
 
 
 def resample(
     const uint8_t[:, ::1] image, const uint16_t[:, ::1] weights, const int64_t[::1] tops,
-    const int64_t[::1] lefts, index margin, uint16_t[:, ::1] lines, uint8_t[:, ::1] out,
+    const int64_t[::1] lefts, index margin, uint16_t[:, ::1] lines, uint16_t[:, ::1] shares,
+    uint8_t[:, ::1] out,
 ):
     # A place is in 64ths of a pixel, and each 64th has its weights, which sum to 256. A line is
     # mixed down from whole rows. The costly mix across skips groups with nothing in reach.
-    cdef index width = image.shape[1], taps = weights.shape[1], y, x, t, row, group, last
+    cdef index width = image.shape[1], taps = weights.shape[1], reach = shares.shape[1] // GROUP
+    cdef index y, x, t, row, group, start
     cdef uint16_t* line = span(lines, 0, margin, width)
+    cdef uint16_t* near
     cdef uint16_t weight
-    cdef uint32_t total
-    cdef uint64_t word, found
+    cdef uint8_t mixed[GROUP]
     cdef const uint8_t* pixels
     with nogil:
+        for x in range(lefts.shape[0]):
+            start = (lefts[x] >> 6) - (lefts[x - x % GROUP] >> 6)
+            for t in range(taps):
+                shares[x // GROUP, (start + t) * GROUP + x % GROUP] = weights[lefts[x] & 63, t] << 8
+
         for y in range(out.shape[0]):
             memset(line, 0, width * sizeof(uint16_t))
             for t in range(taps):
@@ -137,16 +185,13 @@ def resample(
                     pixels = span(image, row, 0, width)
                     for x in range(width):
                         line[x] += weight * pixels[x]
-            for group in range(0, out.shape[1], 8):
-                last, found = min(group + 8, out.shape[1]), 0
-                x = lefts[group] >> 6
-                while x < (lefts[last - 1] >> 6) + taps:
-                    memcpy(&word, &lines[0, x + 3] - 3, 8)
-                    found, x = found | word, x + 4
-                if found & 0xF800F800F800F800ULL:  # Under 8 of 255 is paper.
-                    for x in range(group, last):
-                        total, t = 1 << 15, 0
-                        while t < taps:
-                            total += weights[lefts[x] & 63, t] * lines[0, (lefts[x] >> 6) + t]
-                            t += 1
-                        out[y, x] = total >> 16
+            for group in range(shares.shape[0]):
+                x = GROUP * group
+                near = span(lines, 0, lefts[x] >> 6, reach)
+                if is_paper(near, reach):
+                    continue
+                mix_across(near, reach, span(shares, group, 0, reach * GROUP), mixed)
+                if x + GROUP <= out.shape[1]:
+                    memcpy(span(out, y, x, GROUP), mixed, GROUP)
+                else:
+                    memcpy(span(out, y, x, out.shape[1] - x), mixed, out.shape[1] - x)

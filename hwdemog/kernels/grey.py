@@ -9,6 +9,10 @@ from hwdemog.errors import HwdemogError
 from hwdemog.kernels import isa
 from hwdemog.kernels.layout import as_image, grid_shape
 
+_GROUP = 16  # As in grey.pxi.
+_SIXTY_FOURTHS = np.arange(64)[:, None] / 64
+_GAINS = (0xFFFF // np.arange(256).clip(1)).astype(np.uint16)  # For each level of paper.
+
 
 def pool_extremes(grey: ByteArray, cell: int) -> tuple[ByteArray, ByteArray]:
     """The lowest and the highest value in each square of `cell` pixels."""
@@ -22,10 +26,8 @@ def pool_extremes(grey: ByteArray, cell: int) -> tuple[ByteArray, ByteArray]:
 def dilate(image: ByteArray, reach: int) -> ByteArray:
     """The highest value within `reach` rows and columns of each pixel."""
     reach = max(reach, 0)
-    lines, out = (
-        np.empty((1, image.shape[1] + 2 * reach), np.uint8),
-        np.zeros(image.shape, np.uint8),
-    )
+    lines = np.empty((1, image.shape[1] + 2 * reach), np.uint8)
+    out = np.zeros(image.shape, np.uint8)
     isa.native.dilate(as_image(image), reach, lines, out)
     return out
 
@@ -34,18 +36,19 @@ def darkness(grey: ByteArray, paper: ByteArray, cell: int, *, invert: bool) -> B
     """How far each pixel lies below its cell's paper level, from 0 (not at all) to 255 (black)."""
     if paper.shape != grid_shape(grey, cell):
         raise HwdemogError("There must be one paper level for each cell.")
-    gains = (0xFFFF // np.arange(256).clip(1)).astype(np.uint16)
     lines = np.empty((2, paper.shape[1] * cell), np.uint16)
     out = np.empty(grey.shape, np.uint8)
-    isa.native.darkness(as_image(grey), as_image(paper), cell, 255 * invert, gains, lines, out)
+    isa.native.darkness(as_image(grey), as_image(paper), cell, 255 * invert, _GAINS, lines, out)
     return out
 
 
 def histogram(image: ByteArray, every: int = 1) -> IntArray:
     """How often each of the 256 values occurs in every `every`-th row."""
-    counts = np.zeros((256, 8), np.int64)
-    isa.native.histogram(as_image(image), max(every, 1), counts)
-    return counts.sum(axis=1)
+    pixels = as_image(image)
+    marked = np.empty(pixels.shape[1] // 8, np.uint64)
+    counts = np.zeros(256, np.int64)
+    isa.native.histogram(pixels, max(every, 1), marked, counts)
+    return counts
 
 
 def resample(
@@ -62,19 +65,30 @@ def resample(
     # A source pixel is itself a blur, of variance 1/12. Under 0.5, steps would show.
     sigma = sqrt(max((blur / scale) ** 2 - 1 / 12, 0.5**2))
     taps = ceil(5 * sigma)
-    offsets = np.arange(taps) - (np.arange(64)[:, None] / 64 + taps / 2 - 1)
-    running = np.exp(-0.5 * (offsets / sigma) ** 2).cumsum(axis=1)
-    weights = np.rint(256 * running / running[:, -1:]).astype(np.uint16)
-    weights[:, 1:] -= weights[:, :-1].copy()
+    weights = _gaussian_weights(sigma, taps)
 
     def first_taps(start: float, stop: float) -> IntArray:
         """Where each new pixel's weights begin in the image, in 64ths of a pixel."""
-        centres = start + (np.arange(ceil((stop - start) * scale)) + 0.5) / scale - 0.5
-        return np.rint(64 * (centres - taps / 2 + 1)).astype(np.int64)
+        first = start + 0.5 / scale + 0.5 - taps / 2
+        places = 64 * first + 64 / scale * np.arange(ceil((stop - start) * scale))
+        return np.rint(places).astype(np.int64)
 
-    tops, lefts = first_taps(top, bottom), first_taps(left, right)
-    margin = max(-int(lefts[0] // 64), 0)
-    lines = np.zeros((1, margin + max(image.shape[1], lefts[-1] // 64) + taps + 4), np.uint16)
+    tops = first_taps(top, bottom)
+    lefts = first_taps(left, right)
+    margin = max(-int(lefts[0]) // 64 + 1, 0)
+    reach = 4 * ceil(((_GROUP - 1) / scale + 1 / 64 + taps + 1) / 4)  # Of a group, in the image.
+    lines = np.zeros((1, margin + max(image.shape[1], int(lefts[-1]) // 64) + reach), np.uint16)
+    shares = np.zeros((ceil(len(lefts) / _GROUP), reach * _GROUP), np.uint16)
     out = np.zeros((len(tops), len(lefts)), np.uint8)
-    isa.native.resample(as_image(image), weights, tops, lefts + 64 * margin, margin, lines, out)
+    lefts += 64 * margin
+    isa.native.resample(as_image(image), weights, tops, lefts, margin, lines, shares, out)
     return out
+
+
+def _gaussian_weights(sigma: float, taps: int) -> IntArray:
+    """For each 64th of a pixel, whole numbers that add up to 256."""
+    offsets = np.arange(1 - taps / 2, 1 + taps / 2) - _SIXTY_FOURTHS
+    running = np.exp(offsets * offsets / (-2 * sigma**2)).cumsum(axis=1)
+    weights = np.rint(256 * running / running[:, -1:]).astype(np.uint16)
+    weights[:, 1:] -= weights[:, :-1].copy()
+    return weights

@@ -21,11 +21,18 @@ def as_bytes(ink: BoolArray) -> ByteArray:
     return pixels if pixels.max() <= 1 else np.minimum(pixels, 1)
 
 
-def aligned_zeros(rows: int, columns: int) -> FloatArray:
-    """A float32 buffer that starts on a cache line, where wide loads are twice as fast."""
-    spare = np.zeros(rows * columns + 16, np.float32)
-    start = -spare.ctypes.data % 64 // 4
+def aligned_buffer(rows: int, columns: int) -> FloatArray:
+    """Unset float32 values that start on a cache line, where wide loads are twice as fast."""
+    spare = np.empty(rows * columns + 16, np.float32)
+    address, _ = spare.__array_interface__["data"]
+    start = -address % 64 // 4
     return spare[start : start + rows * columns].reshape(rows, columns)
+
+
+def aligned_zeros(rows: int, columns: int) -> FloatArray:
+    buffer = aligned_buffer(rows, columns)
+    buffer.fill(0)
+    return buffer
 
 
 def grid_shape(image: ByteArray, cell: int) -> tuple[int, int]:

@@ -329,35 +329,86 @@ def aligned_pairs(
                 changes[group, high] -= 1
 
 
-def patches(
-    const uint8_t[:, ::1] image, const int32_t[:, ::1] runs, const int64_t[:, ::1] ranges,
-    const float[:, ::1] centres, float cell, float[:, ::1] columns, float[:, :, ::1] out,
+def find_tips(
+    const uint8_t[:, ::1] image, const int32_t[:, ::1] runs, const uint8_t[::1] peaks, int level,
+    int step, int64_t[::1] found, double[:, ::1] points,
 ):
-    """Each pixel is shared among the four cells nearest to it. The outermost cells are spare."""
-    cdef index patch, run, x, i, j, first, stop, side = out.shape[1]
-    cdef float top, left, place, share, per_pixel = 1 / cell
+    cdef index run, y, left, right, count = 0
+    cdef int beyond
     with nogil:
-        for patch in range(centres.shape[0]):
-            top = centres[patch, 0] - cell * (side - 1) / 2
-            left = centres[patch, 1] - cell * (side - 1) / 2
-            first = max(<index>(left + 1), 0)
-            stop = min(<index>(left + cell * (side - 1) + 1), image.shape[1])
-            stop = min(stop, first + columns.shape[1])
+        for run in range(runs.shape[0]):
+            y = runs[run, 0] + step
+            left = max(runs[run, 1] - 1, 0)
+            right = min(runs[run, 2] + 1, image.shape[1])
+            beyond = peak_of(image, y, left, right - left) if 0 <= y < image.shape[0] else 0
+            if beyond <= level < peaks[run]:
+                found[count] = run
+                points[count, 0] = runs[run, 0] + step * (peaks[run] - level) / <double>(
+                    peaks[run] - beyond
+                )
+                points[count, 1] = (runs[run, 1] + runs[run, 2] - 1) / 2.0
+                count += 1
+    return count
 
-            # First down the columns, and then across the few rows of cells.
-            for run in range(ranges[patch, 0], ranges[patch, 1]):
+
+cdef enum:
+    CELLS = 16  # Down a patch, at most.
+
+
+cdef inline void add_times(const float* values, float factor, float* total) noexcept nogil:
+    cdef float sums[CELLS]  # Apart from the arguments, which could overlap.
+    cdef index i
+    for i in range(CELLS):
+        sums[i] = total[i] + factor * values[i]
+    for i in range(CELLS):
+        total[i] = sums[i]
+
+
+def patches(
+    const uint8_t[:, ::1] image, const int32_t[:, ::1] runs, const int32_t[::1] labels,
+    const int64_t[::1] owners, const float[:, ::1] centres, const float[::1] cells,
+    int32_t[::1] firsts, int32_t[::1] following, float[:, ::1] columns, float[:, :, ::1] out,
+):
+    """Each pixel is shared among the four cells nearest to it. The outermost cells are spare.
+
+    A patch comes out transposed, so that the cells down a column lie side by side.
+    """
+    cdef index patch, run, x, j, first, stop, side = out.shape[1]
+    cdef int32_t i
+    cdef float top, left, place, per_pixel
+    cdef float shares[CELLS]
+    cdef float* column
+    with nogil:
+        for run in range(runs.shape[0] - 1, -1, -1):  # Link each mark's runs, from the top down.
+            following[run] = firsts[labels[run]]
+            firsts[labels[run]] = <int32_t>run
+
+        for patch in range(centres.shape[0]):
+            per_pixel = 1 / cells[patch]
+            top = centres[patch, 0] - cells[patch] * (side - 1) / 2
+            left = centres[patch, 1] - cells[patch] * (side - 1) / 2
+            first = max(<index>(left + 1), 0)
+            stop = min(<index>(left + cells[patch] * (side - 1) + 1), image.shape[1])
+            stop = min(stop, first + columns.shape[0])
+
+            # First down the columns, and then across them.
+            run = firsts[owners[patch]]
+            while run >= 0:
                 place = (runs[run, 0] - top) * per_pixel
-                if runs[run, 2] < first or runs[run, 1] > stop or not 0 <= place < side - 1:
-                    continue
-                i = <index>place
-                share = place - i
-                for x in range(max(runs[run, 1] - 1, first), min(runs[run, 2] + 1, stop)):
-                    columns[i, x - first] += image[runs[run, 0], x] * (1 - share)
-                    columns[i + 1, x - first] += image[runs[run, 0], x] * share
+                if place >= side - 1:
+                    break
+                if (place >= 0) & (runs[run, 2] >= first) & (runs[run, 1] <= stop):
+                    for i in range(CELLS):
+                        shares[i] = 1 - fabsf(place - i)
+                        shares[i] = shares[i] if shares[i] > 0 else 0
+                    for x in range(max(runs[run, 1] - 1, first), min(runs[run, 2] + 1, stop)):
+                        column = span(columns, x - first, 0, CELLS)
+                        add_times(shares, image[runs[run, 0], x], column)
+                run = following[run]
             for x in range(first, stop):
+                column = span(columns, x - first, 0, CELLS)
                 place = (x - left) * per_pixel
                 j = clamp(<index>place, 0, side - 2)
-                for i in range(side):
-                    out[patch, i, j] += columns[i, x - first] * (j + 1 - place)
-                    out[patch, i, j + 1] += columns[i, x - first] * (place - j)
-                    columns[i, x - first] = 0
+                add_times(column, j + 1 - place, &out[patch, j, 0])
+                add_times(column, place - j, &out[patch, j + 1, 0])
+                fill(column, CELLS, 0)

@@ -14,10 +14,11 @@ from hwdemog.kernels import isa
 from hwdemog.kernels.bitmap import pack
 from hwdemog.kernels.components import find_runs
 from hwdemog.kernels.grey import dilate
-from hwdemog.kernels.layout import as_bytes, as_image
+from hwdemog.kernels.layout import aligned_zeros, as_bytes, as_image
 
 PROFILE_STEPS = 4  # Entries for each pixel, in the profile of a line.
 _DIRECTIONS = 12  # In half a turn, along which a stroke may go under a line.
+_MOST_CELLS = 14  # Along a patch. With a spare one at each end, they are CELLS in marks.pxi.
 _LONGEST_RAY = 20  # Pixels: across the thickest line that is followed.
 
 
@@ -116,7 +117,8 @@ def chain_boxes(boxes: IntArray, widest_gap: float) -> IntArray:
     parents = np.empty(len(boxes), np.int32)
     isa.native.chain_boxes(np.ascontiguousarray(boxes[order], np.int64), widest_gap, parents)
     labels = np.empty(len(boxes), np.int32)
-    labels[order] = np.unique(parents, return_inverse=True)[1]
+    is_root = parents == np.arange(len(boxes))
+    labels[order] = (is_root.cumsum() - 1)[parents]
     return labels
 
 
@@ -133,7 +135,7 @@ def aligned_pairs(
     The points are in order of group and then of column. A pair lies within its group's reach, and
     may miss a slope by its group's tolerance. The slopes run from `-steepest` to `steepest`.
     """
-    known = ((groups >= 0) & (groups < len(tolerances))).all()
+    known = not len(groups) or 0 <= groups.min() <= groups.max() < len(tolerances)
     if not known or len(groups) != len(points) or len(reaches) != len(tolerances):
         raise HwdemogError("Each point needs a group, and each group a tolerance and a reach.")
     changes = np.zeros((len(tolerances), slopes + 1), np.int32)
@@ -147,22 +149,53 @@ def aligned_pairs(
         changes,
         pairs,
     )
-    return changes[:, :-1].cumsum(axis=1), pairs
+    return changes[:, :-1].cumsum(axis=1, dtype=np.int32), pairs
+
+
+def find_tips(
+    image: ByteArray, runs: IntArray, peaks: ByteArray, level: int, step: int
+) -> tuple[IntArray, FloatArray]:
+    """The runs with nothing above `level` in the row `step` further down, and where each ends.
+
+    That is the (row, column) at which the darkness falls to the level, to a fraction of a pixel.
+    """
+    if len(peaks) != len(runs):
+        raise HwdemogError("Each run needs a peak.")
+    found = np.empty(len(runs), np.int64)
+    points = np.empty((len(runs), 2))
+    count = isa.native.find_tips(as_image(image), runs, peaks, level, step, found, points)
+    return found[:count], points[:count]
 
 
 def patches(
-    image: ByteArray, runs: IntArray, ranges: IntArray, centres: FloatArray, cell: float, side: int
+    image: ByteArray,
+    runs: IntArray,
+    labels: IntArray,
+    owners: IntArray,
+    centres: FloatArray,
+    cells: FloatArray,
+    side: int,
 ) -> FloatArray:
-    """Around each centre, `side` by `side` cells of the ink on its (start, stop) range of runs."""
-    inside = ((runs[:, 0] >= 0) & (runs[:, 0] < len(image))).all()
-    listed = len(ranges) == len(centres) and ((ranges >= 0) & (ranges <= len(runs))).all()
-    if not (inside and listed and cell > 0 and side > 0):
-        raise HwdemogError("Patches take runs of the image, a range for each centre, and cells.")
-    out = np.zeros((len(centres), side + 2, side + 2), np.float32)
-    columns = np.zeros((side + 2, int(cell * (side + 2)) + 1), np.float32)
-    ranges = np.ascontiguousarray(ranges, np.int64)
-    isa.native.patches(as_image(image), runs, ranges, _floats(centres), cell, columns, out)
-    return out[:, 1:-1, 1:-1]
+    """Around each centre, `side` by `side` cells of its own size, of the ink of its owner.
+
+    The runs are in reading order, and an owner's are those that have it as their label.
+    """
+    if not len(owners):
+        return np.zeros((0, side, side), np.float32)
+    rows = runs[:, 0]
+    inside = len(runs) == len(labels) > 0 and 0 <= rows.min() <= rows.max() < len(image)
+    listed = len(owners) == len(centres) == len(cells) and cells.min() > 0
+    if not (inside and listed and min(labels.min(), owners.min()) >= 0 and 0 < side <= _MOST_CELLS):
+        raise HwdemogError("Patches take labelled runs of the image, and an owner and a cell each.")
+    firsts = np.full(max(labels.max(), owners.max()) + 1, -1, np.int32)
+    following = np.empty(len(runs), np.int32)
+    columns = aligned_zeros(int(cells.max() * (side + 2)) + 1, _MOST_CELLS + 2)
+    out = np.zeros((len(centres), side + 2, _MOST_CELLS + 2), np.float32)
+    isa.native.patches(
+        as_image(image), runs, labels, owners.astype(np.int64), _floats(centres), _floats(cells),
+        firsts, following, columns, out,
+    )  # fmt: skip
+    return out[:, 1:-1, 1 : side + 1].transpose(0, 2, 1)
 
 
 def _floats(values: FloatArray) -> FloatArray:

@@ -210,6 +210,20 @@ cdef inline bint label_jet(
     return deep != 0
 
 
+cdef inline bint is_bare(const float* rows, float epsilon) noexcept nogil:
+    """Whether four kept rows are so bright that the rows between the middle two must be flat.
+
+    Blank paper responds with under 3e-5, and ink with under 32 times the darkness that it adds.
+    """
+    cdef float least = 1 - (epsilon - <float>3e-5) / 32
+    cdef int32_t signs = 0
+    cdef index row, i
+    for i in range(BLOCK):
+        for row in range(4):
+            signs |= bits_of(rows[row * SLOT + i] - least)
+    return signs >= 0
+
+
 cdef inline void label_rows(
     const float* rows, const float[:, ::1] taps, const float[:, :, ::1] between, float epsilon,
     bint matlab, index top, index x, uint8_t[:, ::1] labels, uint8_t[::1] deep, float* work,
@@ -331,12 +345,14 @@ def obif_labels(
                         copy_slot(&blank[0, 0], ring + slot * SLOT)
                         copy_slot(&blank[0, 0], ring + (slot + count) * SLOT)
                     slot = slot + 1 if slot + 1 < count else 0
-                    if kept >= ahead and last_filled[block] > kept - count:
-                        label_rows(
-                            ring + slot * SLOT, taps, between, epsilon, matlab,
-                            (kept - ahead) * step, x, labels, deep,
-                            span(work, 0, 0, 2 * JET + 2 * PAIRS * SLOT),
-                        )
+                    if kept < ahead or last_filled[block] <= kept - count:
+                        continue
+                    if step > 1 and is_bare(ring + (slot + PAIRS - 2) * SLOT, epsilon):
+                        continue
+                    label_rows(
+                        ring + slot * SLOT, taps, between, epsilon, matlab, (kept - ahead) * step,
+                        x, labels, deep, span(work, 0, 0, 2 * JET + 2 * PAIRS * SLOT),
+                    )
 
 
 def pair_counts(const uint8_t[:, ::1] first, const uint8_t[:, ::1] second, int64_t[:, ::1] counts):

@@ -9,7 +9,7 @@ import numpy as np
 from hwdemog.arrays import BoolArray, ByteArray, FloatArray, IntArray
 from hwdemog.errors import HwdemogError, unknown
 from hwdemog.kernels import isa
-from hwdemog.kernels.layout import LANES, aligned_zeros, as_bytes, as_image
+from hwdemog.kernels.layout import LANES, aligned_buffer, as_bytes, as_image
 
 Orientation = Literal["griffin", "matlab"]
 OBIF_LABELS = 23
@@ -120,11 +120,11 @@ def _label(
     slots = 2 * _PAIRS if step > 1 else 2 * len(filters.taps) - 1
 
     margin = LANES * ceil((reach + 1) / LANES)
-    lines = aligned_zeros(_BAND + 1, LANES * ceil(width / LANES + 1) + 4 * margin)
+    lines = aligned_buffer(_BAND + 1, LANES * ceil(width / LANES + 1) + 4 * margin)
     inked = np.empty((_BAND, blocks), np.uint8)
-    rings = aligned_zeros(blocks, 2 * slots * 3 * _BLOCK)
+    rings = aligned_buffer(blocks, 2 * slots * 3 * _BLOCK)
     rings.reshape(-1, 3 * _BLOCK)[:] = filters.blank
-    work = aligned_zeros(1, (12 + 6 * _PAIRS) * _BLOCK)
+    work = aligned_buffer(1, (12 + 6 * _PAIRS) * _BLOCK)
     last_ink, last_filled = np.full((2, blocks), _LONG_AGO, np.int64)
 
     labels = np.zeros((step * ceil(height / step), width), np.uint8)

@@ -54,6 +54,8 @@ cdef inline void add_rows(
         second[i] = out[width + i]
         third[i] = out[2 * width + i]
     for y in range(count):
+        prefetch(row + ROWS * width)  # The next rows arrive from memory meanwhile.
+        prefetch(row + ROWS * width + STRETCH // 2)
         a, b, c = scores[y], scores[ROWS + y], scores[2 * ROWS + y]
         for i in range(STRETCH):
             first[i] += a * row[i]
@@ -87,7 +89,7 @@ def scatter_times(
                         )
             for y in range(count):
                 for vector in range(many):
-                    scores[vector, y] = weights[top + y, vector] * total_of(
+                    scores[vector, y] = weights[vector, top + y] * total_of(
                         span(sums, y, vector * STRETCH, STRETCH)
                     )
             for x from 0 <= x < width by STRETCH:

@@ -65,11 +65,27 @@ def box_counts(const uint8_t[:, ::1] bits, Frame frame, int64_t[::1] counts):
                     counts[level + 1] += boxes
 
 
+cdef inline index ink_about(
+    const uint8_t[:, ::1] bits, index centre, index stride, index radius
+) noexcept nogil:
+    """In a square. The stride is whole bytes, so one mask serves for all its rows."""
+    cdef index side = 2 * radius + 1, corner = centre - radius * stride - radius
+    cdef index total = 0, x, y, byte
+    cdef uint64_t mask, word
+    for x from 0 <= x < side by CHUNK:
+        mask = ((<uint64_t>1 << min(side - x, CHUNK)) - 1) << ((corner + x) & 7)
+        byte = (corner + x) >> 3
+        for y in range(side):
+            memcpy(&word, span(bits, 0, byte + y * (stride >> 3), 8), 8)
+            total += popcount(word & mask)
+    return total
+
+
 def sandbox_masses(
     const uint8_t[:, ::1] bits, Frame frame, const int64_t[::1] ranks, const int64_t[::1] radii,
     int64_t[:, ::1] masses,
 ):
-    cdef index y, x, i, dy, place, centre, mass, radius, n = 0, passed = 0
+    cdef index y, x, i, place, centre, n = 0, passed = 0
     cdef uint64_t word, rest
     with nogil:
         for y in range(frame.height):
@@ -82,11 +98,6 @@ def sandbox_masses(
                         rest &= rest - 1
                     centre = place + lowest(rest)
                     for i in range(radii.shape[0]):
-                        mass, radius = 0, radii[i]
-                        for dy in range(-radius, radius + 1):
-                            mass += count_ink(
-                                bits, centre + dy * frame.stride - radius, 2 * radius + 1
-                            )
-                        masses[n, i] = mass
+                        masses[i, n] = ink_about(bits, centre, frame.stride, radii[i])
                     n += 1
                 passed += popcount(word)

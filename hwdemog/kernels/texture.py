@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from hwdemog.arrays import ByteArray, IntArray
+from hwdemog.arrays import ByteArray, FloatArray, IntArray
 from hwdemog.errors import HwdemogError
 from hwdemog.kernels import isa
 from hwdemog.kernels.bitmap import REACH, Bitmap
@@ -74,9 +74,14 @@ def sandbox_masses(bitmap: Bitmap, radii: Sequence[int], centres: int) -> IntArr
         raise HwdemogError(f"Radii must be from 0 to {REACH} pixels.")
     if bitmap.ink_pixels <= centres:
         ranks = np.arange(bitmap.ink_pixels, dtype=np.int64)
-    else:  # Steps of the golden ratio spread evenly, and fall in with no regular pattern.
-        shares = np.sort(np.arange(centres) * 0.6180339887498949 % 1)
-        ranks = (shares * bitmap.ink_pixels).astype(np.int64)
-    masses = np.zeros((len(ranks), len(radii)), np.int64)
+    else:
+        ranks = (_even_shares(centres) * bitmap.ink_pixels).astype(np.int64)
+    masses = np.zeros((len(radii), len(ranks)), np.int64)
     isa.native.sandbox_masses(bitmap.bits, bitmap.frame, ranks, np.array(radii, np.int64), masses)
-    return masses
+    return masses.T
+
+
+@cache
+def _even_shares(count: int) -> FloatArray:
+    """Steps of the golden ratio spread evenly, and fall in with no regular pattern."""
+    return np.sort(np.arange(count) * 0.6180339887498949 % 1)

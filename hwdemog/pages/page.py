@@ -3,7 +3,7 @@
 import copy
 import inspect
 from collections.abc import Callable, Hashable, Mapping
-from functools import cached_property, lru_cache, wraps
+from functools import lru_cache, wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import numpy as np
@@ -13,6 +13,7 @@ from hwdemog.arrays import BoolArray, ByteArray, FloatArray
 from hwdemog.errors import HwdemogError
 from hwdemog.images import Scan
 from hwdemog.pages.geometry import move_points, warp
+from hwdemog.runtime import lazy_property
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -89,7 +90,7 @@ class Page:
             raise HwdemogError("Ink must be a mask, 0 for paper. Use read_page for a grey image.")
         return cls(values != 0)
 
-    @cached_property
+    @lazy_property
     def grey(self) -> ByteArray:
         """The prepared page in 8-bit grey, aligned with `ink`. Ink is dark."""
         if self._make_grey:

@@ -6,54 +6,56 @@ import numpy as np
 
 from hwdemog.arrays import FloatArray
 
-_TOLERANCE = 1e-4  # Of the residual, against the right-hand side.
-_MOST_STEPS = 500
-_STEPS_BETWEEN_CHECKS = 10
+# Of the residual, against the right-hand side. Log odds then lie within about 0.005 of the exact.
+_TOLERANCE = 0.003
+_MOST_STEPS = 300
 _TINY = 1e-30
 
 
 def solve_shifted(
-    multiply: Callable[[FloatArray], FloatArray], right: FloatArray, shifts: Sequence[float]
+    multiply: Callable[[FloatArray], FloatArray],
+    right: FloatArray,
+    shifts: Sequence[float],
+    tolerance: float = _TOLERANCE,
 ) -> FloatArray:
-    """Solve (A + shift I) x = b, for each column b of `right` and each shift.
+    """Solve (A + shift I) x = b, for each row b of `right` and each shift.
 
-    Every column has a positive semi-definite A of its own, and `multiply` applies them all at once.
+    Every row has a positive semi-definite A of its own, and `multiply` applies them all at once.
     The basis that the method builds does not depend on the shift, so one serves for all.
-    The result has the shape (columns, shifts, rows).
+    The result has the shape (systems, shifts, unknowns).
     """
-    lengths = np.linalg.norm(right, axis=0)
-    basis = [right / lengths.clip(_TINY)]
-    diagonals: list[FloatArray] = []
-    couplings: list[FloatArray] = []
-    for step in range(1, _MOST_STEPS + 1):
-        product = multiply(basis[-1])
-        if couplings:
-            product -= couplings[-1] * basis[-2]
-        diagonals.append((product * basis[-1]).sum(axis=0))
-        product -= diagonals[-1] * basis[-1]
-        couplings.append(np.linalg.norm(product, axis=0))
-        if step % _STEPS_BETWEEN_CHECKS == 0:
-            hardest = _coordinates(diagonals, couplings, [min(shifts)])
-            if (np.abs(couplings[-1] * hardest[:, 0, -1]) < _TOLERANCE).all():
-                break
-        basis.append(product / couplings[-1].clip(_TINY))
+    systems, unknowns = right.shape
+    lengths = np.linalg.norm(right, axis=1)
+    basis = np.empty((systems, _MOST_STEPS + 1, unknowns), right.dtype)
+    basis[:, 0] = right / lengths.clip(_TINY)[:, None]
+    reduced = np.zeros((systems, _MOST_STEPS + 1, _MOST_STEPS + 1))  # Each A, in its basis.
+    residuals = np.ones(systems)
+    pivots = np.ones(systems)
+    couplings = np.zeros(systems)
+    for step in range(_MOST_STEPS):
+        product = multiply(basis[:, step])
+        diagonal = np.vecdot(product, basis[:, step])
+        # In theory only the last two matter. Rounding would bring back the rest, and slow it down.
+        for _ in range(2):
+            product -= _within(basis[:, : step + 1], product)
 
-    coordinates = _coordinates(diagonals, couplings, shifts) * lengths[:, None, None]
-    vectors = np.array(basis[: len(diagonals)]).transpose(2, 0, 1)
-    return coordinates @ vectors
+        pivots = diagonal + min(shifts) - couplings**2 / pivots  # As in Gaussian elimination.
+        couplings = np.linalg.norm(product, axis=1)
+        residuals *= couplings / pivots
+        reduced[:, step, step] = diagonal
+        reduced[:, step, step + 1] = couplings
+        reduced[:, step + 1, step] = couplings
+        if (np.abs(residuals) < tolerance).all():
+            break
+        basis[:, step + 1] = product / couplings.clip(_TINY)[:, None]
+
+    size = step + 1
+    shifted = reduced[:, None, :size, :size] + np.multiply.outer(shifts, np.eye(size))
+    coordinates = np.linalg.solve(shifted, np.eye(size)[0]) * lengths[:, None, None]
+    return coordinates @ basis[:, :size]
 
 
-def _coordinates(
-    diagonals: Sequence[FloatArray], couplings: Sequence[FloatArray], shifts: Sequence[float]
-) -> FloatArray:
-    """The solutions in the basis, where each A is tridiagonal: (columns, shifts, steps)."""
-    from scipy.linalg import solve_banded
-
-    first = np.zeros(len(diagonals))
-    first[0] = 1
-    solutions = []
-    for diagonal, coupling in zip(np.transpose(diagonals), np.transpose(couplings), strict=True):
-        above = np.roll(coupling, 1)
-        bands = (np.array([above, diagonal.astype(float) + shift, coupling]) for shift in shifts)
-        solutions.append([solve_banded((1, 1), matrix, first) for matrix in bands])
-    return np.array(solutions)
+def _within(basis: FloatArray, vectors: FloatArray) -> FloatArray:
+    """The part of each vector that its own orthonormal basis spans."""
+    coordinates = basis @ vectors[:, :, None]
+    return (coordinates.mT @ basis)[:, 0]

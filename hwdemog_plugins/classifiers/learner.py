@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -10,6 +9,7 @@ import numpy as np
 
 from hwdemog.arrays import BoolArray, FloatArray, IntArray
 from hwdemog.learning import Folds, Step, apply_steps, standardize
+from hwdemog.runtime import lazy_property
 
 Setting = dict[str, Any]
 
@@ -25,12 +25,12 @@ class Problem:
     numeric: bool
     seed: int
 
-    @cached_property
+    @lazy_property
     def products(self) -> FloatArray:
         values = self.values.astype(np.float64)
         return values @ values.T
 
-    @cached_property
+    @lazy_property
     def is_page(self) -> BoolArray:
         """And not a view."""
         return self.pages == np.arange(len(self.pages))

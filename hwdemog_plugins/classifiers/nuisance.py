@@ -30,7 +30,10 @@ class Steady(Learner):
 
     def scaling(self, values: FloatArray, columns: Mapping[str, slice]) -> list[Step]:
         some = np.random.default_rng(0).permutation(len(values))[:_MOST_SCALING_PAGES]
-        return balance_blocks(values[np.sort(some)], columns)
+        root, line = balance_blocks(values[np.sort(some)], columns)
+        assert isinstance(line, Affine)
+        # In single precision, rows are scaled in a third of the time.
+        return [root, Affine(line.weights.astype(np.float32), line.bias.astype(np.float32))]
 
     def fits(
         self, problem: Problem, train: IntArray, test: IntArray, grid: Sequence[Setting]
@@ -43,12 +46,13 @@ class Steady(Learner):
         """All the folds and the final fit share each pass over the data."""
         everything = np.arange(len(problem.values))
         *inner, final = self._solve(problem, [*(train for train, _ in folds), everything], grid)
+        lines = [line for own in inner for line in own]
+        weights = np.hstack([line.weights for line in lines], dtype=np.float32)
+        biases = np.concatenate([line.bias for line in lines])
+        by_line = (problem.values @ weights + biases).reshape(len(everything), len(folds), -1)
         scores = np.zeros((len(grid), *problem.targets.shape))
-        for lines, (_, test) in zip(inner, folds, strict=True):
-            weights = np.hstack([line.weights for line in lines], dtype=np.float32)
-            biases = np.concatenate([line.bias for line in lines])
-            held_out = problem.values[test] @ weights + biases
-            scores[:, test] = np.split(held_out, len(grid), axis=1)
+        for fold, (_, test) in enumerate(folds):
+            scores[:, test] = np.split(by_line[test, fold], len(grid), axis=1)
         return Validated(scores, lambda setting: [final[setting]])
 
     def _solve(
@@ -59,9 +63,9 @@ class Steady(Learner):
         design = _design(problem)
         by_output = []
         for output in problem.outputs:
-            weights = np.column_stack([self._weights(problem, rows, output) for rows in trainings])
+            weights = np.array([self._weights(problem, rows, output) for rows in trainings])
             wanted = np.where(problem.is_page, problem.targets[:, output], 0).astype(np.float32)
-            right = design.T @ (weights * wanted[:, None])
+            right = (weights * wanted) @ design
             solved = solve_shifted(partial(scatter_times, design, weights), right, penalties)
             by_output.append(solved[..., : problem.values.shape[1] + 1])
         solutions = np.stack(by_output, axis=-1)

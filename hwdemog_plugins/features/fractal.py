@@ -6,7 +6,7 @@ from hwdemog import Page, cites, kernels
 from hwdemog.arrays import FloatArray, IntArray
 from hwdemog.imaging import bitmap
 
-_ORDERS = (2, 3, 5, 10)  # Of q. The order 1 is a limit, and has a formula of its own.
+_ORDERS = np.array([[2], [3], [5], [10]])  # Of q. The order 1 is a limit, with its own formula.
 _RADII = (2, 4, 8, 16, 32)  # Of the sandboxes, in pixels.
 _CENTRES = 2048  # Evenly spread ink pixels, about which the sandboxes lie.
 _LEAST_BOXES_ACROSS = 8
@@ -31,9 +31,13 @@ def generalized_dimensions(page: Page) -> FloatArray:
     if not ink.ink_pixels:
         return np.zeros(1 + len(_ORDERS))
     sides = _small_enough(2 * np.array(_RADII) + 1, ink)
-    logs = np.log(kernels.sandbox_masses(ink, _RADII[: len(sides)], _CENTRES).T, order="C")
-    moments = [np.log(np.exp((q - 1) * logs).mean(axis=1)) / (q - 1) for q in _ORDERS]
-    return _slopes(np.log(sides), np.array([logs.mean(axis=1), *moments]))
+    masses = kernels.sandbox_masses(ink, _RADII[: len(sides)], _CENTRES).T.astype(float)
+    squares = masses * masses
+    fourths = squares * squares
+    powers = masses, squares, fourths, fourths * fourths * masses  # Each is q - 1.
+    means = np.array([power.sum(axis=1) for power in powers]) / masses.shape[1]
+    moments = np.log(means) / (_ORDERS - 1)
+    return _slopes(np.log(sides), np.vstack([np.log(masses).mean(axis=1), moments]))
 
 
 def _small_enough(sizes: IntArray, ink: kernels.Bitmap) -> IntArray:
@@ -44,5 +48,5 @@ def _small_enough(sizes: IntArray, ink: kernels.Bitmap) -> IntArray:
 
 
 def _slopes(x: FloatArray, rows: FloatArray) -> FloatArray:
-    centred = x - x.mean()
-    return (rows * centred).sum(axis=1) / (centred**2).sum()
+    centred = x - x.sum() / len(x)
+    return rows @ centred / (centred @ centred)

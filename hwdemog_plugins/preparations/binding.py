@@ -66,7 +66,7 @@ def _rings(boxes: _Boxes, margin: IntArray) -> IntArray:
     twins = (below > heights / 2) & (below < _WIDEST_PITCH * heights)
     twins &= np.abs(columns - columns[:, None]) < 0.2 * widths + 0.05 * below
     for sizes in (heights, widths, areas):
-        twins &= np.abs(np.log(sizes / sizes[:, None])) < np.log(_ALIKE)
+        twins &= (sizes < _ALIKE * sizes[:, None]) & (sizes[:, None] < _ALIKE * sizes)
     distances = np.where(twins, below, np.inf)
     gaps = distances.min(axis=1)
     if np.isfinite(gaps).sum() < _FEWEST_RINGS:

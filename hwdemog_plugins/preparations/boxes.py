@@ -18,8 +18,10 @@ def _is_box(marks: Marks) -> BoolArray:
     parts = marks.parts
     boxes = np.minimum(parts.width, parts.height) >= _SMALLEST
     boxes &= (parts.runs > 1.5 * parts.height) & (parts.area < 0.5 * parts.width * parts.height)
+    if not boxes.any():
+        return boxes
     rows, starts, stops = marks.runs.T
-    wide = np.flatnonzero(stops - starts > (0.8 * parts.width)[parts.labels])
+    wide = (stops - starts > (0.8 * parts.width).take(parts.labels)).nonzero()[0]
     owners = parts.labels[wide]
     count = len(boxes)
     boxes &= np.bincount(owners, rows[wide] - parts.top[owners] <= 2, count) > 0

@@ -54,8 +54,3 @@ def sum_nearby(values: IntArray) -> IntArray:
     across[:, 1:] += down[:, :-1]
     across[:, :-1] += down[:, 1:]
     return across
-
-
-def quantile(counts: IntArray, share: float) -> int:
-    """The value below which this share of a histogram lies."""
-    return int(np.searchsorted(counts.cumsum(), share * counts.sum()))

@@ -10,6 +10,7 @@ from hwdemog.errors import NoWritingError
 
 FAINTEST_INK = 20  # Of 255.
 _ENOUGH_PIXELS = 2_000_000  # For a histogram. Of a larger image, it counts only some rows.
+_LEVELS = np.arange(256)
 
 
 class Darkness(NamedTuple):
@@ -33,11 +34,12 @@ def ink_threshold(darkness: Darkness) -> int:
     Unlike Otsu's, it does not depend on how much blank paper there is.
     """
     counts = kernels.histogram(darkness.image, every=1 + darkness.image.size // _ENOUGH_PIXELS)
-    totals = counts * np.arange(256)
+    from_top = counts[::-1]
+    pixels_above = from_top.cumsum()[::-1] - counts
+    darkness_above = (from_top * _LEVELS[::-1]).cumsum()[::-1] - counts * _LEVELS
     level = darkness.floor
-    while counts[level + 1 :].any():
-        mean = totals[level + 1 :].sum() / counts[level + 1 :].sum()
-        half = max(int(mean / 2), darkness.grain)
+    while pixels_above[level]:
+        half = max(int(darkness_above[level] // (2 * pixels_above[level])), darkness.grain)
         if half == level:
             return level
         level = half

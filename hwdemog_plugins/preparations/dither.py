@@ -5,7 +5,8 @@ import numpy as np
 from hwdemog import kernels
 from hwdemog.arrays import BoolArray, ByteArray, IntArray
 from hwdemog.errors import NoWritingError
-from hwdemog_plugins.preparations.cells import grow, quantile
+from hwdemog_plugins.preparations.cells import grow
+from hwdemog_plugins.preparations.quantiles import weighted_quantile
 
 _BLUR = 1.1  # Pixels. Enough to merge the dots, and no more than scaling would add anyway.
 _SAMPLED_ROWS = 64
@@ -69,5 +70,5 @@ def _marks(ink: BoolArray) -> kernels.Components:
     return kernels.connect_runs(kernels.find_runs(kernels.pack(ink)))
 
 
-def _median(sizes: IntArray, marks: kernels.Components) -> int:
-    return quantile(np.bincount(sizes.repeat(marks.area)), 0.5)
+def _median(sizes: IntArray, marks: kernels.Components) -> float:
+    return weighted_quantile(sizes, marks.area, 0.5)

@@ -10,9 +10,10 @@ import numpy as np
 
 from hwdemog import kernels
 from hwdemog.arrays import BoolArray, ByteArray, FloatArray, IntArray
-from hwdemog_plugins.preparations.cells import quantile, sum_nearby
+from hwdemog_plugins.preparations.cells import sum_nearby
 from hwdemog_plugins.preparations.marks import Marks
 from hwdemog_plugins.preparations.pencil import darken_pencil
+from hwdemog_plugins.preparations.quantiles import quantile, quantile_of_bytes
 
 _MARGIN = 100  # Rows beyond the writing, for faint ascenders and tails.
 _BAND = 16  # Rows. A page is judged by a sample of such bands.
@@ -115,7 +116,7 @@ def _could_show_through(image: ByteArray, edges: ByteArray, layer: int) -> bool:
     """It spares a second pen with softer edges, such as a felt tip, by its darkness."""
     in_layer = (edges > layer // 2) & (edges <= layer)
     peaks = kernels.dilate(image, _NEAR)[in_layer]
-    return quantile(np.bincount(peaks, minlength=1), 0.5) <= _DARKEST_LAYER
+    return quantile_of_bytes(peaks, 0.5) <= _DARKEST_LAYER
 
 
 def _keep_sharp_strokes(image: ByteArray, limits: _Limits) -> None:

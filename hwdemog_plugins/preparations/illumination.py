@@ -8,8 +8,9 @@ import numpy as np
 from hwdemog import kernels
 from hwdemog.arrays import BoolArray, ByteArray, FloatArray, IntArray
 from hwdemog.errors import NoWritingError
-from hwdemog_plugins.preparations.cells import close, erode, label, quantile, touches_rim
+from hwdemog_plugins.preparations.cells import close, erode, label, touches_rim
 from hwdemog_plugins.preparations.darkness import FAINTEST_INK, Darkness
+from hwdemog_plugins.preparations.quantiles import quantile_of_bytes
 
 STROKE_REACH = 5  # Cells. What is dark and over twice as wide is a shadow, or is not paper.
 _MARKER_REACH = 20  # The same, on a page that is written with a marker.
@@ -50,7 +51,7 @@ def flatten(grey: ByteArray, light: Light, on_sheet: BoolArray | None = None) ->
     The paper's brightness and grain are measured on the cells that are `on_sheet`.
     """
     counted = np.ones_like(light.paper[_SPARSE], bool) if on_sheet is None else on_sheet[_SPARSE]
-    bright = max(_quantile_of(light.paper[_SPARSE][counted], 0.95), 1)
+    bright = max(quantile_of_bytes(light.paper[_SPARSE][counted], 0.95), 1)
     # On a black scanner bed, any noise would count as dark. A known sheet may lie in deep shadow.
     dimmest = bright // (4 if on_sheet is None else 8)
     lit = light.paper > dimmest
@@ -75,8 +76,8 @@ def _noise(light: Light, counted: BoolArray) -> int:
     pixels differ, by about a third of that range, and rules do not.
     """
     lows, highs, paper = (cells[_SPARSE][counted] for cells in light[1:4])
-    within = _quantile_of(highs - lows, 0.5)
-    between = _quantile_of(np.maximum(paper, highs) - highs, 0.5)
+    within = quantile_of_bytes(highs - lows, 0.5)
+    between = quantile_of_bytes(np.maximum(paper, highs) - highs, 0.5)
     return min(within, max(4 * between, FAINTEST_INK))
 
 
@@ -127,7 +128,7 @@ def _patches(lows: ByteArray, highs: ByteArray) -> _Patches:
     side = min(_PATCH, *lows.shape)
     darkest = _pool(lows, side, np.minimum)
     brightest = _pool(highs, side, np.maximum)
-    means = (_pool(lows, side, np.add) + _pool(highs, side, np.add)) // (2 * side * side)
+    means = _pool(np.add(lows, highs, dtype=np.int16), side, np.add) // (2 * side * side)
     contrast = brightest - darkest
     votes = (darkest + brightest - 2 * means) * contrast**2.0
 
@@ -137,14 +138,10 @@ def _patches(lows: ByteArray, highs: ByteArray) -> _Patches:
     return _Patches(means, (darkest + brightest) // 2, votes * steady)
 
 
-def _pool(cells: ByteArray, side: int, operation: np.ufunc) -> IntArray:
+def _pool(cells: ByteArray | IntArray, side: int, operation: np.ufunc) -> IntArray:
     """Reduce each whole square. NumPy is quick only down columns, hence the transposing."""
     rows, columns = (size // side for size in cells.shape)
     bands = cells[: rows * side, : columns * side].reshape(rows, side, -1)
-    down = operation.reduce(bands, axis=1, dtype=np.int16)
-    across = operation.reduce(down.T.reshape(columns, side, rows), axis=1)
+    down = operation.reduce(bands, axis=1, dtype=cells.dtype)
+    across = operation.reduce(down.T.reshape(columns, side, rows), axis=1, dtype=cells.dtype)
     return across.T.astype(np.int32)
-
-
-def _quantile_of(values: ByteArray, share: float) -> int:
-    return quantile(np.bincount(values, minlength=1), share)

@@ -5,6 +5,7 @@ import numpy as np
 from hwdemog import kernels
 from hwdemog.arrays import BoolArray, ByteArray, FloatArray, IntArray
 from hwdemog_plugins.preparations.cells import grow
+from hwdemog_plugins.preparations.quantiles import weighted_quantile
 
 _SIZABLE = 30  # Pixels. Smaller marks are dots and specks.
 _FAINT = 0.68  # Of the pen's darkness.
@@ -32,12 +33,12 @@ def darken_pencil(image: ByteArray, threshold: int, grain: int) -> None:
     weights = marks.runs * (marks.area >= _SIZABLE)
     if not weights.any():
         return
-    faint = peaks < _FAINT * _quantile(peaks, weights, 0.85)
+    faint = peaks < _FAINT * weighted_quantile(peaks, weights, 0.85)
     if weights[faint].sum() < _LEAST_SHARE * weights.sum():
         return
 
     def typical(values: ByteArray | IntArray | FloatArray, chosen: BoolArray) -> float:
-        return _quantile(values, weights * chosen, 0.5)
+        return weighted_quantile(values, weights * chosen, 0.5)
 
     gain = typical(peaks, ~faint) / typical(peaks, faint)
     if gain > _MOST_GAIN or typical(peaks, faint) < _CLEAR * grain:
@@ -62,19 +63,11 @@ def darken_pencil(image: ByteArray, threshold: int, grain: int) -> None:
     image[:] = kernels.amplify(image, gains.astype(np.uint8), cell)
 
 
-def _highest(image: ByteArray, runs: IntArray, marks: kernels.Components) -> ByteArray:
+def _highest(image: ByteArray, runs: IntArray, marks: kernels.Components) -> FloatArray:
     """The image's highest value on each mark."""
-    highest = np.zeros(len(marks.area), np.uint8)
-    np.maximum.at(highest, marks.labels, kernels.run_peaks(image, runs))
-    return highest
+    return kernels.measure_tones(runs, marks, kernels.run_peaks(image, runs)).darkest
 
 
 def _cells_of(runs: IntArray, image: ByteArray, cell: int) -> BoolArray:
     counts, _ = kernels.pool_runs(image, runs, cell)
     return counts > 0
-
-
-def _quantile(values: ByteArray | IntArray | FloatArray, weights: IntArray, share: float) -> float:
-    order = values.argsort()
-    below = weights[order].cumsum()
-    return float(values[order[below.searchsorted(share * below[-1])]])

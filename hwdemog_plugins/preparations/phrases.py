@@ -4,15 +4,15 @@ Type repeats its letters exactly, and sets them on exactly one line. No hand doe
 After any change to the measures, run scripts/train_print_model.py.
 """
 
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from hwdemog import kernels
 from hwdemog.arrays import BoolArray, FloatArray, IntArray
-from hwdemog.kernels.marks import aligned_pairs, chain_boxes, patches
+from hwdemog.kernels.marks import aligned_pairs, chain_boxes, find_tips, patches
+from hwdemog.runtime import lazy_property
 from hwdemog_plugins.preparations.marks import Marks
+from hwdemog_plugins.preparations.quantiles import weighted_quantile
 
 _LOWEST_GLYPH = 5  # Pixels.
 _WORD_SPACE = 1.3  # Letter heights. Print is set closer than this, even by a typewriter.
@@ -28,7 +28,13 @@ _CELLS = 10  # Along each side of a patch.
 _CELLS_IN_A_LETTER = 7  # From top to bottom.
 _SAME_SIZE = 1.4  # Phrases whose heights lie within this ratio may be in one font.
 _BLOCK = 128  # Patches. Each block is compared with itself and its neighbours, in reading order.
-_LIKENESSES = (0.9, 0.95, 0.98, 0.993)  # Correlations, from a steady hand to a clean font.
+# Correlations, from a steady hand to a clean font.
+_LIKENESSES = np.array([[0.9], [0.95], [0.98], [0.993]], np.float32)
+_PERFECT = 1.002  # A little over the best correlation, so that each falls short of it.
+_SHAPELY = 1.3  # Runs to a row. A plain stroke has one.
+_ABOVE_FOOT = 0.45  # Letter heights, to the middle of a joined letter.
+_DOT = 0.3  # Typical heights, as is the next.
+_FRAME = 8
 
 
 class _Tips(NamedTuple):
@@ -36,6 +42,7 @@ class _Tips(NamedTuple):
 
     points: FloatArray
     glyphs: IntArray
+    phrases: IntArray
 
 
 class _Letters(NamedTuple):
@@ -43,6 +50,7 @@ class _Letters(NamedTuple):
 
     patches: FloatArray  # With mean 0 and length 1, so that products are correlations.
     glyphs: IntArray
+    phrases: IntArray
     sizes: FloatArray  # Only patches of one size can be compared.
 
 
@@ -56,26 +64,20 @@ class Phrases:
         self._marks = marks
         parts = marks.parts
         self.is_glyph = _is_glyph(marks)  # By mark.
-        boxes = np.column_stack([parts.top, parts.left, parts.bottom, parts.right])
-        self.glyph_boxes = boxes[self.is_glyph]
-        self.labels = chain_boxes(self.glyph_boxes, _WORD_SPACE)  # By glyph.
-        self.count = int(self.labels.max(initial=-1)) + 1
-        self.glyph_counts = self.total(1)
-        self.heights = self.total(parts.height[self.is_glyph]) / self.glyph_counts
-        self.ink = self.total(parts.area[self.is_glyph])
+        self._glyphs = self.is_glyph.nonzero()[0]  # The mark that each glyph is.
+        boxes = np.array([parts.top, parts.left, parts.bottom, parts.right])
+        self.glyph_boxes = boxes.T[self._glyphs]
+        self.labels = chain_boxes(self.glyph_boxes, _WORD_SPACE).astype(np.intp)  # By glyph.
+        self.glyph_counts = np.bincount(self.labels)
+        self.count = len(self.glyph_counts)
+        self.heights = self._total(parts.height) / self.glyph_counts
+        self.ink = self._total(parts.area)
+        self._run_counts = self._total(parts.runs)
 
-        in_glyphs = self.is_glyph[parts.labels]
-        self._runs = marks.runs.compress(in_glyphs, axis=0)
-        self._peaks = marks.run_peaks[in_glyphs].astype(np.float32)
-        self._owners = (self.is_glyph.cumsum() - 1)[parts.labels[in_glyphs]]
-        self._run_phrases = self.labels[self._owners]
-        self._run_counts = self.total(parts.runs[self.is_glyph])
+    def _total(self, by_mark: FloatArray | IntArray) -> FloatArray:
+        return np.bincount(self.labels, by_mark[self._glyphs])  # type: ignore[return-value]
 
-    def total(self, by_glyph: FloatArray | IntArray | int) -> FloatArray:
-        weights = np.broadcast_to(by_glyph, len(self.labels))
-        return np.bincount(self.labels, weights, self.count).astype(float)
-
-    @cached_property
+    @lazy_property
     def boxes(self) -> IntArray:
         """Top, left, bottom, right."""
         order = np.argsort(self.labels)
@@ -84,14 +86,14 @@ class Phrases:
         stops = np.maximum.reduceat(self.glyph_boxes[order, 2:], firsts)
         return np.hstack([starts, stops])
 
-    @cached_property
+    @lazy_property
     def letter_counts(self) -> IntArray:
-        return np.bincount(self.labels[self._letters.glyphs], minlength=self.count)
+        return np.bincount(self._letters.phrases, minlength=self.count)
 
-    @cached_property
+    @lazy_property
     def darkness(self) -> FloatArray:
         """Of the middles of the strokes."""
-        return np.bincount(self._run_phrases, self._peaks) / self._run_counts
+        return self._total(self._marks.tones.usual * self._marks.parts.runs) / self._run_counts
 
     @property
     def pen_widths(self) -> FloatArray:
@@ -99,159 +101,152 @@ class Phrases:
 
     def measures(self) -> FloatArray:
         """A row for each phrase, for the model in printed.py."""
-        return np.column_stack([*self._build(), *self._alignment(), *self._repetition()])
+        return np.concatenate([self._build(), self._alignment(), self._repetition()]).T
 
     def share_copied_from(self, chosen: BoolArray, likeness: float) -> FloatArray:
         """The share of each phrase's letters that have so close a twin in the chosen phrases."""
         letters = self._letters
-        known = chosen[self.labels[letters.glyphs]]
+        known = chosen[letters.phrases]
         copied = np.zeros(len(known))
         for size in np.unique(letters.sizes[known]):
             sources = letters.patches[known & (letters.sizes == size)]
             sources = sources[:: 1 + len(sources) // (8 * _BLOCK)]
             asked = ~known & (letters.sizes == size)
             copied[asked] = (letters.patches[asked] @ sources.T).max(axis=1) > likeness
-        return self._mean_by_letter(copied)
+        return self._means_by_letter(copied[None])[0]
 
-    def _build(self) -> list[FloatArray]:
+    def _build(self) -> FloatArray:
         """What the other measures must be read against: the size, the pen and the joins."""
         parts = self._marks.parts
         runs = self._run_counts
-        widths = self.total(parts.width[self.is_glyph])
-        departures = np.abs(self._peaks - self.darkness[self._run_phrases])
-        unevenness = np.bincount(self._run_phrases, departures) / runs
-        return [
-            np.log(self.heights),
-            np.log(self.letter_counts + 1),
-            np.log(self.glyph_counts),
-            np.log(self.pen_widths / self.heights),
-            np.log(runs / widths),
-            np.log(widths / self.glyph_counts / self.heights),
-            unevenness / self.darkness,
+        widths = self._total(parts.width)
+        sizes = [
+            self.heights,
+            self.letter_counts + 1,
+            self.glyph_counts,
+            self.pen_widths / self.heights,
+            runs / widths,
+            widths / self.glyph_counts / self.heights,
         ]
+        return np.array([*np.log(sizes), self._unevenness()])
 
-    def _alignment(self) -> list[FloatArray]:
+    def _unevenness(self) -> FloatArray:
+        """How far the runs' peaks lie from their mean, as a share of it."""
+        parts = self._marks.parts
+        expected = np.zeros(len(parts.runs))
+        expected[self._glyphs] = self.darkness[self.labels]
+        departures = np.abs(self._marks.run_peaks - expected.take(parts.labels))
+        return self._total(np.bincount(parts.labels, departures)) / self._run_counts / self.darkness
+
+    def _alignment(self) -> FloatArray:
         """The share of pairs of feet, and of heads, that lie on one line at the best slope."""
-        exact_feet, foot_pairs = self._aligned(self._feet, _EXACT)
-        exact_heads, head_pairs = self._aligned(self._heads, _EXACT)
-        neat_feet, _ = self._aligned(self._feet, _NEAT)
-        neat_heads, _ = self._aligned(self._heads, _NEAT)
-        best = (np.arange(self.count), np.argmax(exact_feet + exact_heads, axis=1))
-        shares = [
-            exact_feet[best] / (foot_pairs + _DOUBT),
-            exact_heads[best] / (head_pairs + _DOUBT),
-            neat_feet[best] / (foot_pairs + _DOUBT),
-            neat_heads[best] / (head_pairs + _DOUBT),
-        ]
-        return [*np.sqrt(shares), np.log(foot_pairs + 1), np.log(head_pairs + 1)]
+        ends = self._feet, self._tips(-1)
+        points = np.concatenate([tips.points for tips in ends])
+        groups = np.concatenate([ends[0].phrases, self.count + ends[1].phrases])
+        heights = np.concatenate([self.heights, self.heights])
 
-    def _aligned(self, tips: _Tips, tolerance: float) -> tuple[IntArray, IntArray]:
-        tolerances = np.hypot(tolerance * self.heights, _FINEST)
-        reaches = _REACH * self.heights
-        groups = self.labels[tips.glyphs]
-        return aligned_pairs(tips.points, groups, tolerances, reaches, _STEEPEST, _SLOPES)
+        def aligned(tolerance: float) -> tuple[IntArray, IntArray]:
+            tolerances = np.hypot(tolerance * heights, _FINEST)
+            reaches = _REACH * heights
+            counts, pairs = aligned_pairs(points, groups, tolerances, reaches, _STEEPEST, _SLOPES)
+            return counts.reshape(2, self.count, _SLOPES), pairs.reshape(2, self.count)
 
-    def _repetition(self) -> list[FloatArray]:
+        exact, pairs = aligned(_EXACT)
+        neat, _ = aligned(_NEAT)
+        best = np.s_[:, np.arange(self.count), (exact[0] + exact[1]).argmax(axis=1)]
+        shares = np.array([exact[best], neat[best]]) / (pairs + _DOUBT)
+        return np.concatenate([*np.sqrt(shares), np.log(pairs + 1)])
+
+    def _repetition(self) -> FloatArray:
         """How like its nearest twin each letter is. Plain strokes have twins in any hand."""
         letters = self._letters
         likeness = np.zeros(len(letters.glyphs), np.float32)
         rivals = np.zeros(len(letters.glyphs))
-        for size in np.unique(letters.sizes):
-            own = letters.sizes == size
+        for size in set(self._class_heights.tolist()):
+            own = (letters.sizes == size).nonzero()[0]
             likeness[own] = _nearest_twins(letters.patches[own], letters.glyphs[own])
-            rivals[own] = min(own.sum(), 3 * _BLOCK)
-        closeness = -np.log(1.002 - likeness)
+            rivals[own] = min(len(own), 3 * _BLOCK)
+        closeness = -np.log(_PERFECT - likeness)
         parts = self._marks.parts
-        shapely = (parts.runs > 1.3 * parts.height)[self.is_glyph][letters.glyphs]
-        return [
-            self._mean_by_letter(np.log(rivals)),
-            self._mean_by_letter(closeness),
-            self._mean_by_letter(shapely),
-            self._mean_by_letter(shapely * closeness),
-            *(self._mean_by_letter(likeness > least) for least in _LIKENESSES),
-            *(self._mean_by_letter(shapely & (likeness > least)) for least in _LIKENESSES),
-        ]
+        shapely = (parts.runs > _SHAPELY * parts.height)[self._glyphs[letters.glyphs]]
+        twinned = likeness > _LIKENESSES
+        graded = [np.log(rivals), closeness, shapely, shapely * closeness]
+        return self._means_by_letter(np.concatenate([graded, twinned, shapely & twinned]))
 
-    def _mean_by_letter(self, values: FloatArray | BoolArray) -> FloatArray:
-        phrases = self.labels[self._letters.glyphs]
-        return np.bincount(phrases, values, self.count) / np.maximum(self.letter_counts, 1)
+    def _means_by_letter(self, rows: FloatArray) -> FloatArray:
+        """From rows with a value for each letter, to rows with a mean for each phrase."""
+        bins = self._letters.phrases + self.count * np.arange(len(rows))[:, None]
+        sums = np.bincount(bins.ravel(), rows.ravel(), self.count * len(rows))
+        return sums.reshape(len(rows), self.count) / np.maximum(self.letter_counts, 1)
 
-    @cached_property
+    @lazy_property
     def _feet(self) -> _Tips:
         return self._tips(1)
 
-    @cached_property
-    def _heads(self) -> _Tips:
-        return self._tips(-1)
-
     def _tips(self, step: int) -> _Tips:
-        """Runs with no ink in the next row this way, placed to a fraction of a pixel."""
-        level = self._marks.tracing_level
-        beside = self._runs + np.array([step, -1, 1], np.int32)
-        beyond = kernels.run_peaks(self._marks.image, beside)
-        tips = np.flatnonzero(beyond <= level)
-        peaks = self._peaks[tips]
-        rows = self._runs[tips, 0] + step * (peaks - level) / (peaks - beyond[tips])
-        columns = (self._runs[tips, 1] + self._runs[tips, 2] - 1) / 2
-        order = np.lexsort((columns, self.labels[self._owners[tips]]))
-        return _Tips(np.column_stack([rows, columns])[order], self._owners[tips[order]])
+        """Runs with no ink in the next row this way."""
+        marks = self._marks
+        runs, points = find_tips(
+            marks.image, marks.runs, marks.run_peaks, marks.tracing_level, step
+        )
+        owners = marks.parts.labels[runs]
+        of_glyphs = self.is_glyph[owners]
+        points = points.compress(of_glyphs, axis=0)
+        glyphs = self._glyphs.searchsorted(owners[of_glyphs])
+        phrases = self.labels[glyphs]
+        order = (phrases * marks.image.shape[1] + points[:, 1]).argsort(kind="stable")
+        return _Tips(points.take(order, axis=0), glyphs[order], phrases[order])
 
-    @cached_property
+    @lazy_property
     def _letters(self) -> _Letters:
+        marks = self._marks
         centres, glyphs = self._letter_places()
-        sizes = self._class_heights[self.labels[glyphs]]
-        owners = self._owners.astype(np.min_scalar_type(len(self.labels)))  # Small types sort fast.
-        runs = self._runs.take(np.argsort(owners, kind="stable"), axis=0)
-        run_counts = self._marks.parts.runs[self.is_glyph]
-        ends = run_counts.cumsum()
-        ranges = np.column_stack([ends - run_counts, ends])[glyphs]
-        cut = np.empty((len(glyphs), _CELLS**2), np.float32)
-        for size in np.unique(sizes):
-            own = sizes == size
-            cell = max(size / _CELLS_IN_A_LETTER, 1)
-            cells = patches(self._marks.image, runs, ranges[own], centres[own], cell, _CELLS)
-            cut[own] = cells.reshape(-1, _CELLS**2)
-        cut -= cut.mean(axis=1, keepdims=True)
-        cut /= np.linalg.norm(cut, axis=1, keepdims=True) + 1
-        return _Letters(cut, glyphs, sizes)
+        phrases = self.labels[glyphs]
+        sizes = self._class_heights[phrases]
+        cells = np.maximum(sizes / _CELLS_IN_A_LETTER, 1)
+        owners = self._glyphs[glyphs]
+        cut = patches(marks.image, marks.runs, marks.parts.labels, owners, centres, cells, _CELLS)
+        rows = cut.mT.reshape(-1, _CELLS**2)  # The order of the cells is free. This one is quick.
+        rows -= rows.sum(axis=1, keepdims=True) / _CELLS**2
+        rows /= np.sqrt(np.vecdot(rows, rows))[:, None] + 1
+        return _Letters(rows, glyphs, phrases, sizes)
 
     def _letter_places(self) -> tuple[FloatArray, IntArray]:
         """The centre of each lone letter, and a point above each foot of joined ones."""
-        heights = self.heights[self.labels]
-        joined = self._marks.parts.width[self.is_glyph] > _JOINED * heights
-        rows, starts, stops = self._runs.T
-        weights = (stops - starts) * self._peaks
-        moments = [np.bincount(self._owners, weights * x) for x in (rows, (starts + stops - 1) / 2)]
-        centroids = np.column_stack(moments) / np.bincount(self._owners, weights)[:, None]
+        tones = self._marks.tones
+        joined = self._marks.parts.width[self._glyphs] > _JOINED * self.heights[self.labels]
+        lone = (~joined).nonzero()[0]
+        centroids = np.array([tones.row, tones.column]).T[self._glyphs[lone]]
 
         feet = self._feet
-        above = feet.points.copy()
-        above[:, 0] -= 0.45 * self._class_heights[self.labels[feet.glyphs]]
-        centres = np.vstack([centroids[~joined], above[joined[feet.glyphs]]])
-        glyphs = np.concatenate([np.flatnonzero(~joined), feet.glyphs[joined[feet.glyphs]]])
-        order = np.argsort(self.labels[glyphs], kind="stable")
-        return centres[order], glyphs[order]
+        of_joined = joined[feet.glyphs]
+        above = feet.points.compress(of_joined, axis=0)
+        above[:, 0] -= _ABOVE_FOOT * self._class_heights[feet.phrases[of_joined]]
 
-    @cached_property
+        glyphs = np.concatenate([lone, feet.glyphs[of_joined]])
+        order = self.labels[glyphs].argsort(kind="stable")
+        return np.concatenate([centroids, above]).take(order, axis=0), glyphs[order]
+
+    @lazy_property
     def _class_heights(self) -> FloatArray:
         """One height for all the phrases that may be in one font, the commonest first."""
-        heights = np.zeros(self.count)
-        while not heights.all():
-            left = np.flatnonzero(heights == 0)
-            ranked = left[np.argsort(self.heights[left])]
-            below = self.glyph_counts[ranked].cumsum()
-            middle = self.heights[ranked[below.searchsorted(below[-1] / 2)]]
-            alike = np.abs(np.log(self.heights[left] / middle)) < np.log(_SAME_SIZE)
-            heights[left[alike]] = middle
-        return heights
+        class_heights = np.zeros(self.count)
+        left = np.arange(self.count)
+        while len(left):
+            heights = self.heights[left]
+            middle = weighted_quantile(heights, self.glyph_counts[left], 0.5)
+            alike = (heights > middle / _SAME_SIZE) & (heights < middle * _SAME_SIZE)
+            class_heights[left[alike]] = middle
+            left = left[~alike]
+        return class_heights
 
 
 def _is_glyph(marks: Marks) -> BoolArray:
     """Leaves out dots and accents, and frames or drawings that reach over several lines."""
     parts = marks.parts
-    dot = (parts.height < 0.3 * marks.typical_height) & (parts.runs == parts.height)
+    dot = (parts.height < _DOT * marks.typical_height) & (parts.runs == parts.height)
     dot &= parts.height < 2 * parts.width
-    huge = parts.height > 8 * marks.typical_height
+    huge = parts.height > _FRAME * marks.typical_height
     return marks.inked & (parts.height >= _LOWEST_GLYPH) & ~dot & ~huge
 
 

@@ -93,7 +93,8 @@ def _bands(ruled_rows: BoolArray) -> list[slice]:
 
 def stretches(flags: BoolArray) -> IntArray:
     """The (start, stop) of each run of True."""
-    return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)
+    padded = np.concatenate([[False], flags, [False]])
+    return (padded[1:] != padded[:-1]).nonzero()[0].reshape(-1, 2)
 
 
 def darkness_at(image: ByteArray, rows: FloatArray | IntArray, columns: IntArray) -> ByteArray:

@@ -39,8 +39,8 @@ def scale_writing(darkness: Darkness, writing: Writing) -> Scaled:
     scaled = kernels.resample(darkness.image, box, scale, blur)
     threshold = ink_threshold(darkness._replace(image=scaled))
 
-    rows = np.flatnonzero(scaled.max(axis=1) > threshold)
-    columns = np.flatnonzero(scaled.max(axis=0) > threshold)
+    rows = (scaled.max(axis=1) > threshold).nonzero()[0]
+    columns = (scaled.max(axis=0) > threshold).nonzero()[0]
     scaled = scaled[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
     ink = np.zeros(np.add(scaled.shape, 2 * MARGIN), bool)
     np.greater(scaled, threshold, out=ink[MARGIN:-MARGIN, MARGIN:-MARGIN])

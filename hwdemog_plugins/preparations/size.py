@@ -1,5 +1,6 @@
 """Where the writing lies, and how large it is."""
 
+from math import exp
 from typing import NamedTuple
 
 import numpy as np
@@ -64,6 +65,6 @@ def _band_height(ink: kernels.Bitmap, slit: int) -> float:
     """A trimmed geometric mean of the heights of the bands of ink that the slit shows."""
     heights, amounts = kernels.strip_bands(ink, slit).T
     below = np.bincount(heights, amounts).cumsum()
-    weights = np.diff((below / below[-1]).clip(_LOWEST_BANDS, _HIGHEST_BANDS))
+    shares = np.minimum(np.maximum(below / below[-1], _LOWEST_BANDS), _HIGHEST_BANDS)
     logs = np.log(np.arange(1, len(below)))
-    return float(np.exp(weights @ logs / (_HIGHEST_BANDS - _LOWEST_BANDS)))
+    return exp((shares[1:] - shares[:-1]) @ logs / (_HIGHEST_BANDS - _LOWEST_BANDS))

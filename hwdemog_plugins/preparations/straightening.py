@@ -16,12 +16,12 @@ from hwdemog_plugins.preparations.tilt import (
     parallel_lines,
     rotation,
     rough_tilt,
-    sample_ink,
 )
 
 _LEVEL_ENOUGH = 0.25  # Degrees. The estimate is no better than this.
 _LEAST_CONTRAST = 0.7  # Of the lines after unwarping. Their own slopes can cost this much.
 _RIM = 12  # Pixels round the marks, for their faint fringes.
+_UNMOVED = np.eye(3)
 
 
 def straighten(marks: Marks, face_on: FloatArray | None, *, level: bool, unwarp: bool) -> Marks:
@@ -31,30 +31,31 @@ def straighten(marks: Marks, face_on: FloatArray | None, *, level: bool, unwarp:
     """
     if not (level or unwarp) or not len(marks.runs):
         return marks
-    ink = sample_ink(marks.runs, marks.parts)
+    ink = marks.ink
     if not unwarp or (face_on is not None and _blurs_lines(ink, face_on)):
         face_on = None
-    transform = np.eye(3) if face_on is None else face_on
+    transform = _UNMOVED if face_on is None else face_on
     tilt = rough_tilt(ink if face_on is None else ink.moved(face_on))
     if abs(tilt) < OWN_SLOPE:
         tilt = 0
     if unwarp and face_on is None:
-        parallel = parallel_lines(ink.moved(rotation(tilt)))
-        transform = rotation(-tilt) @ parallel @ rotation(tilt)
+        parallel = parallel_lines(ink.moved(rotation(tilt)) if tilt else ink)
+        if parallel is not None:
+            transform = rotation(-tilt) @ parallel @ rotation(tilt)
     turned = marks.darkness.turned
     if level and tilt >= 45:
         # Anticlockwise, unless that is how the page came to lie on its side.
         tilt, turned = (tilt - 180, 0) if turned else (tilt, 270)
-    if level:
+    if level and tilt:
         transform = rotation(tilt) @ transform
-    if np.abs(transform - np.eye(3)).max() < 1e-9:
+    if transform is _UNMOVED:
         return marks
     return Marks(_warped(marks, transform)._replace(turned=turned))
 
 
 def level_lines(marks: Marks, writing: Writing) -> tuple[Darkness, Writing]:
     """Take out the slope that is left, which is the hand's own as much as the sheet's."""
-    tilt = fine_tilt(sample_ink(marks.runs, marks.parts))
+    tilt = fine_tilt(marks.ink)
     if abs(tilt) < _LEVEL_ENOUGH:
         return marks.darkness, writing
     darkness = _warped(marks, rotation(tilt))

@@ -21,6 +21,7 @@ _STREAK = 5  # Pen widths: the mean run in the grain of a desk.
 _HEAVY = 2  # Pen widths: the mean run in a logo.
 _MINOR = 0.25  # Of all the ink. No main block of text has less.
 _WORD = 4  # Typical heights of upright stroke: two or three letters.
+_FAINT = 0.7  # Of the page's usual darkness.
 _SMALLEST_CELL = 8  # Pixels.
 
 
@@ -65,8 +66,10 @@ def _is_ragged_edge(marks: Marks) -> BoolArray:
     parts = marks.parts
     height, width = marks.image.shape
     edge = np.zeros(len(parts.area), bool)
+    if height < _LOWEST_PAGE * marks.typical_height:
+        return edge
     strips = stretches(_covered(parts.left, parts.right, width))
-    if len(strips) < 2 or height < _LOWEST_PAGE * marks.typical_height:
+    if len(strips) < 2:
         return edge
     for left, right in strips[[0, -1]]:
         inside = (parts.left >= left) & (parts.right <= right)
@@ -88,6 +91,8 @@ def remove_strays(marks: Marks) -> None:
     if not len(marks.runs):
         return
     blocks = _blocks(marks)
+    if len(blocks.ink) == 1:
+        return
     foreign = _is_streaky(marks, blocks) | _is_column(blocks) | _is_emblem(marks, blocks)
     if foreign[blocks.ink > 0].all():
         foreign[:] = False
@@ -135,8 +140,8 @@ def _has_letters(marks: Marks, blocks: _Blocks) -> BoolArray:
     """Which blocks hold a mark of a letter's height, made with the page's pen."""
     parts = marks.parts
     heights = parts.height / marks.typical_height
-    darkness = np.bincount(parts.labels, marks.run_peaks) / parts.runs
-    dark = darkness > 0.7 * marks.run_peaks.mean()
+    darkness = marks.tones.usual
+    dark = darkness > _FAINT * (darkness @ parts.runs) / len(marks.runs)
     thin = parts.area < 3 * marks.pen_width * parts.runs
     height, width = marks.image.shape
     whole = (parts.top > 0) & (parts.left > 0) & (parts.bottom < height) & (parts.right < width)
@@ -147,17 +152,17 @@ def _has_letters(marks: Marks, blocks: _Blocks) -> BoolArray:
 def _blocks(marks: Marks) -> _Blocks:
     """Marks that lie within a cell or two of each other, in cells of one typical height."""
     cell = max(round(marks.typical_height), _SMALLEST_CELL)
-    rows = marks.runs[:, 0] // cell
-    columns = marks.runs[:, 1] // cell
-    grid = np.zeros((rows.max() + 2, columns.max() + 2), bool)
-    grid[rows, columns] = True
+    rows, columns, _ = (marks.runs // cell).T
+    grid = np.zeros((rows[-1] + 2, marks.image.shape[1] // cell + 2), bool)
+    places = (rows * grid.shape[1] + columns).astype(np.intp)  # Of each run's first pixel.
+    grid.put(places, True)
     grid[1:] |= grid[:-1]
     stretches = kernels.find_runs(kernels.pack(grid))
     outlines = kernels.connect_runs(stretches, gap=1)
     labels = np.zeros(grid.shape, int)
     labels[grid] = outlines.labels.repeat(stretches[:, 2] - stretches[:, 1])
     blocks = np.zeros(len(marks.parts.area), int)
-    blocks[marks.parts.labels] = labels[rows, columns]
+    blocks.put(marks.parts.labels, labels.take(places))
     count = len(outlines.area)
     ink = np.bincount(blocks, marks.parts.area, count)
     runs = np.bincount(blocks, marks.parts.runs, count)

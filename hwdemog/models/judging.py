@@ -15,7 +15,8 @@ from hwdemog.plugins.plugin import Plugin
 
 HOW_TO_TURN = "Add #turn=90 or #turn=270 to its name."
 
-_TURNS = (180, 90, 270)  # The likeliest first.
+_HALF_TURN = 180
+_TURNS = (_HALF_TURN, 90, 270)  # The likeliest first.
 _SIDEWAYS = f"The page lies on its side, and this model cannot tell which way is up. {HOW_TO_TURN}"
 
 
@@ -60,12 +61,12 @@ def _examine_alike(
     evidence = [_evidence(model, measurements, turn=0) for model in models]
     for turn in _TURNS:
         doubts = [
-            {page for page, found in enumerate(own) if _may_be_turned(model, found)}
+            {page for page, found in enumerate(own) if _may_help(turn, model, found)}
             for model, own in zip(models, evidence, strict=True)
         ]
         pages = sorted(set().union(*doubts))
         if not pages:
-            break
+            continue
         measurements = measure_pages(
             [_turned(items[page], turn) for page in pages], recipe, options
         )
@@ -104,11 +105,15 @@ def _on_page(model: Trained, measurements: Measurements, row: int, turn: int) ->
     return Evidence(objection, vector, facts, turned, scan_turned=turn)
 
 
-def _may_be_turned(model: Trained, found: Evidence) -> bool:
+def _may_help(turn: int, model: Trained, found: Evidence) -> bool:
     """No turn adds writing to a page, or puts a mirror image right."""
-    if not model.familiarity.knows_which_way_up or found.facts is None or found.scrap:
+    if not model.familiarity.knows_which_way_up or found.objection in (None, MIRRORED):
         return False
-    return found.objection not in (None, MIRRORED)
+    if found.vector is None or found.facts is None or found.scrap:
+        return False
+    if turn == _HALF_TURN:
+        return model.familiarity.wrong_way(found.vector) == UPSIDE_DOWN
+    return not found.facts.lines_run_across
 
 
 def _fit_for(preparation: Plugin, item: Item) -> Item:

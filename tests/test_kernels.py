@@ -57,16 +57,18 @@ def test_obif_labels_match_float64_inside_a_scanners_black_bed(sigma):
     assert references.agreement(kernels.obif_labels(ink, sigma, 0.001), expected) >= 0.999
 
 
-@given(masks())
-def test_halving_counts_the_ink_in_each_square(ink):
-    even = np.pad(ink, [(0, side % 2) for side in ink.shape], mode="edge")
-    expected = even.reshape(len(even) // 2, 2, -1, 2).sum(axis=(1, 3))
-    np.testing.assert_array_equal(kernels.halve(ink).pixels, expected)
+@given(masks(), st.integers(1, 11), st.integers(0, 9), st.integers(0, 9))
+def test_pooled_ink_equals_scikit_images_sums(ink, cell, top, left):
+    box = np.s_[top : top + len(ink), left:-2]
+    filled = np.pad(ink, [(0, -side % cell) for side in ink.shape], mode="edge")
+    framed = np.pad(ink, [(top, 1), (left, 2)], constant_values=True)
+    cover = kernels.pool_ink(framed, cell, box)
+    np.testing.assert_array_equal(cover.pixels, block_reduce(filled, cell))
 
 
 @pytest.mark.parametrize("sigma", [1, 2, 4, 8])
 def test_obif_labels_of_a_halved_page_match_float64(sigma):
-    cover = kernels.halve(writing(blocks=1) < 140)
+    cover = kernels.pool_ink(writing(blocks=1) < 140, 2)
     expected = references.obif_labels(cover.pixels / cover.solid, sigma, 0.001)
     assert references.agreement(kernels.obif_labels(cover, sigma, 0.001), expected) >= 0.999
 

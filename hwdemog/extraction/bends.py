@@ -9,7 +9,7 @@ from functools import cache
 import numpy as np
 
 from hwdemog import imaging, kernels
-from hwdemog.arrays import BoolArray, ByteArray, IntArray
+from hwdemog.arrays import ByteArray, IntArray
 from hwdemog.kernels import Curves
 from hwdemog.pages import Page
 
@@ -33,7 +33,8 @@ def bend_shares(page: Page) -> ByteArray:
 
     All are 0 if the page has too little writing.
     """
-    contours = kernels.trace_contours(kernels.pack(_half_size(page)))
+    half_size = kernels.pool_ink(page.ink, 2, imaging.bitmap(page).box)
+    contours = kernels.trace_contours(kernels.pack(half_size.pixels))
     steps = kernels.leg_counts(contours, _EVERY_STEP, length=_LEG_LENGTH, legs=1)
     total = int(steps.sum())
     down, both, across = (_PRODUCTS @ steps).tolist()
@@ -61,18 +62,6 @@ def ways_to_lie() -> IntArray:
     level_and_transposed = np.vstack([level, level + BINS])
     transposes = [4, 5, 7, 6, 0, 1, 3, 2]  # To mirror a page is to flip its transpose.
     return np.hstack([level_and_transposed, level_and_transposed[transposes]])
-
-
-def _half_size(page: Page) -> BoolArray:
-    """The ink's bounding box, with ink wherever a square of four pixels has any."""
-    ink = imaging.bitmap(page)
-    height = ink.frame["height"] // 2 * 2
-    width = ink.frame["width"] // 2 * 2
-    if not height or not width:
-        return np.zeros((1, 1), bool)
-    box = page.ink[ink.top : ink.top + height, ink.left : ink.left + width].view(np.uint8)
-    pairs_of_rows = box[::2] | box[1::2]
-    return pairs_of_rows.view(np.uint16) != 0
 
 
 def _rounded(slant: float) -> float:

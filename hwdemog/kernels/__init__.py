@@ -15,17 +15,16 @@ from hwdemog.kernels.components import (
 from hwdemog.kernels.contours import Curves, leg_counts, polygonize, trace_contours
 from hwdemog.kernels.gabor import gabor_moments
 from hwdemog.kernels.geometry import band_contrast, project, warp
-from hwdemog.kernels.grey import darkness, dilate, histogram, pool_extremes, resample
+from hwdemog.kernels.grey import Cover, darkness, dilate, histogram, pool_extremes, pool_ink, resample
 from hwdemog.kernels.isa import INSTRUCTION_SET
 from hwdemog.kernels.obif import (
     OBIF_LABELS,
-    Cover,
     Orientation,
-    halve,
     obif_labels,
     obif_pair_counts,
 )
 from hwdemog.kernels.regression import design_matrix, scatter_times
+from hwdemog.kernels.sift import sift_keypoints
 from hwdemog.kernels.strokes import UNIT_GAIN, amplify, edges, pool_runs
 from hwdemog.kernels.texture import (
     BOX_SIZES,
@@ -63,7 +62,6 @@ __all__ = [
     "find_runs",
     "gabor_moments",
     "haar_levels",
-    "halve",
     "histogram",
     "lbp_codes",
     "leg_counts",
@@ -76,6 +74,7 @@ __all__ = [
     "points_along",
     "polygonize",
     "pool_extremes",
+    "pool_ink",
     "pool_runs",
     "project",
     "resample",
@@ -83,6 +82,7 @@ __all__ = [
     "run_peaks",
     "sandbox_masses",
     "scatter_times",
+    "sift_keypoints",
     "strip_bands",
     "trace_contours",
     "transition_counts",

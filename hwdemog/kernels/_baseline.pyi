@@ -202,3 +202,36 @@ def measure_tones(
 ) -> None: ...
 def points_along(runs: IntArray, points: FloatArray) -> None: ...
 def band_contrast(profiles: IntArray, band: int, steps: IntArray, out: FloatArray) -> None: ...
+def smooth(
+    image: FloatArray, taps: FloatArray, margin: int, lines: FloatArray, out: FloatArray
+) -> None: ...
+def find_extremes(
+    levels: FloatArray, margin: int, least: float, most_ratio: float, out: FloatArray
+) -> int: ...
+def count_headings(
+    levels: FloatArray,
+    points: FloatArray,
+    spacing: float,
+    grid: FloatArray,
+    window: FloatArray,
+    counts: FloatArray,
+) -> None: ...
+def describe_keypoints(
+    levels: FloatArray,
+    points: FloatArray,
+    spacing: float,
+    grid: FloatArray,
+    window: FloatArray,
+    shares: FloatArray,
+    out: FloatArray,
+) -> None: ...
+def pool_ink(
+    ink: ByteArray,
+    top: int,
+    left: int,
+    height: int,
+    width: int,
+    cell: int,
+    lines: ByteArray,
+    out: ByteArray,
+) -> None: ...

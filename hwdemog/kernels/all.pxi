@@ -1,7 +1,7 @@
 # The one source of every build. Each part has a Python module of the same name, which checks the
 # input, allocates the output and documents the result.
 
-from libc.math cimport fabs, fabsf, sqrtf
+from libc.math cimport cosf, fabs, fabsf, sinf, sqrtf
 from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memchr, memcpy, memset
 
@@ -44,6 +44,22 @@ cdef inline void fill(float* out, index count, float value) noexcept nogil:
         out[i] = value
 
 
+cdef inline void smooth_along(
+    const float* centre, index stride, const float[::1] taps, float* out
+) noexcept nogil:
+    """LANES values. Taps run from the centre outward, and each weighs one on either side."""
+    cdef float total[LANES]
+    cdef index i, t
+    cdef float tap
+    fill(total, LANES, 0)
+    for t in range(taps.shape[0]):
+        tap = taps[t]
+        for i in range(LANES):
+            total[i] += tap * (centre[i - t * stride] + centre[i + t * stride])
+    for i in range(LANES):
+        out[i] = total[i]
+
+
 include "bitmap.pxi"
 include "components.pxi"
 include "contours.pxi"
@@ -53,6 +69,7 @@ include "grey.pxi"
 include "marks.pxi"
 include "obif.pxi"
 include "regression.pxi"
+include "sift.pxi"
 include "signature.pxi"
 include "strokes.pxi"
 include "texture.pxi"

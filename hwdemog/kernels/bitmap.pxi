@@ -41,11 +41,12 @@ cdef inline uint32_t neighbourhood(
     const uint8_t[:, ::1] bits, index place, index stride
 ) noexcept nogil:
     """The 3x3 pixels about a place as nine bits, in reading order from the lowest."""
-    return <uint32_t>(
-        peek(bits, place - stride - 1, 3)
-        | peek(bits, place - 1, 3) << 3
-        | peek(bits, place + stride - 1, 3) << 6
-    )
+    cdef index byte = (place - 1) >> 3, shift = (place - 1) & 7  # The stride is whole bytes.
+    cdef uint32_t above, level, below
+    memcpy(&above, span(bits, 0, byte - (stride >> 3), 4), 4)
+    memcpy(&level, span(bits, 0, byte, 4), 4)
+    memcpy(&below, span(bits, 0, byte + (stride >> 3), 4), 4)
+    return above >> shift & 7 | (level >> shift & 7) << 3 | (below >> shift & 7) << 6
 
 
 cdef inline void merge_pairs(

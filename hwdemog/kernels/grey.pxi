@@ -35,6 +35,41 @@ cdef inline void pool_across(
         lows[x], highs[x] = least, most
 
 
+def pool_ink(
+    const uint8_t[:, ::1] ink, index top, index left, index height, index width, index cell,
+    uint8_t[:, ::1] lines, uint8_t[:, ::1] out,
+):
+    cdef index columns = out.shape[1], row, y, x
+    cdef uint8_t* line = span(lines, 0, 0, columns * cell)
+    cdef const uint8_t* pixels
+    with nogil:
+        for row in range(out.shape[0]):
+            memset(line, 0, width)
+            for y in range(row * cell, (row + 1) * cell):
+                pixels = span(ink, top + min(y, height - 1), left, width)
+                for x in range(width):
+                    line[x] += pixels[x] != 0
+            memset(line + width, line[width - 1], columns * cell - width)
+            if cell == 2:  # The usual sizes, spelled out so that their loops are vectorised.
+                add_across(line, 2, columns, span(out, row, 0, columns))
+            elif cell == 4:
+                add_across(line, 4, columns, span(out, row, 0, columns))
+            else:
+                add_across(line, cell, columns, span(out, row, 0, columns))
+
+
+cdef inline void add_across(
+    const uint8_t* line, index cell, index columns, uint8_t* out
+) noexcept nogil:
+    cdef index x, i
+    cdef uint8_t total
+    for x in range(columns):
+        total = 0
+        for i in range(cell):
+            total += line[x * cell + i]
+        out[x] = total
+
+
 def dilate(const uint8_t[:, ::1] image, index reach, uint8_t[:, ::1] lines, uint8_t[:, ::1] out):
     cdef index width = image.shape[1], y, x, t
     cdef uint8_t* line = span(lines, 0, 0, width + 2 * reach)

@@ -1,17 +1,26 @@
 """The loops over every pixel of a grey image."""
 
 from math import ceil, sqrt
+from typing import NamedTuple
 
 import numpy as np
 
-from hwdemog.arrays import ByteArray, IntArray
+from hwdemog.arrays import BoolArray, ByteArray, IntArray
 from hwdemog.errors import HwdemogError
 from hwdemog.kernels import isa
 from hwdemog.kernels.layout import as_image, grid_shape
 
+LARGEST_CELL = 11  # Twice the count of its ink still fits in a byte.
 _GROUP = 16  # As in grey.pxi.
 _SIXTY_FOURTHS = np.arange(64)[:, None] / 64
 _GAINS = (0xFFFF // np.arange(256).clip(1)).astype(np.uint16)  # For each level of paper.
+
+
+class Cover(NamedTuple):
+    """A reduced page: how many pixels of ink each square holds."""
+
+    pixels: ByteArray
+    solid: int  # The count in a square that is all ink.
 
 
 def pool_extremes(grey: ByteArray, cell: int) -> tuple[ByteArray, ByteArray]:
@@ -21,6 +30,18 @@ def pool_extremes(grey: ByteArray, cell: int) -> tuple[ByteArray, ByteArray]:
     lines = np.empty((2, columns * cell), np.uint8)
     isa.native.pool_extremes(as_image(grey), cell, lines, lows, highs)
     return lows, highs
+
+
+def pool_ink(ink: BoolArray, cell: int, box: tuple[slice, slice] = np.s_[:, :]) -> Cover:
+    """The ink in each square of `cell` pixels of a box. Its last row and column fill them up."""
+    if not 1 <= cell <= LARGEST_CELL:
+        raise HwdemogError(f"Ink can be shrunk by a factor from 1 to {LARGEST_CELL}, not {cell}.")
+    pixels = as_image(np.asarray(ink, bool).view(np.uint8))
+    top, left = (part.indices(side)[0] for part, side in zip(box, pixels.shape, strict=True))
+    out = as_image(np.empty(grid_shape(pixels[box], cell), np.uint8))
+    lines = np.empty((1, out.shape[1] * cell), np.uint8)
+    isa.native.pool_ink(pixels, top, left, *pixels[box].shape, cell, lines, out)
+    return Cover(out, solid=cell * cell)
 
 
 def dilate(image: ByteArray, reach: int) -> ByteArray:

@@ -51,19 +51,6 @@ cdef inline void smooth_down(
         out[i] = total[i]
 
 
-cdef inline void smooth_across(const float* line, const float[::1] taps, float* out) noexcept nogil:
-    cdef float total[LANES]
-    cdef index i, t
-    cdef float tap
-    fill(total, LANES, 0)
-    for t in range(taps.shape[0]):
-        tap = taps[t]
-        for i in range(LANES):
-            total[i] += tap * (line[i - t] + line[i + t])
-    for i in range(LANES):
-        out[i] = total[i]
-
-
 cdef inline void differentiate(
     const float* centre, index stride, const float[:, ::1] taps, int orders, float* out
 ) noexcept nogil:
@@ -289,7 +276,7 @@ cdef inline void smooth_row(
     for x from -margin <= x < width + margin by LANES:
         place = clamp(x // BLOCK, 0, last)
         if inked[place] | inked[min(place + 1, last)]:
-            smooth_across(line + x, across, out + x)
+            smooth_along(line + x, 1, across, out + x)
         else:
             fill(out + x, LANES, 1)
 

@@ -9,6 +9,7 @@ import numpy as np
 from hwdemog.arrays import BoolArray, ByteArray, FloatArray, IntArray
 from hwdemog.errors import HwdemogError, unknown
 from hwdemog.kernels import isa
+from hwdemog.kernels.grey import Cover
 from hwdemog.kernels.layout import LANES, aligned_buffer, as_bytes, as_image
 
 Orientation = Literal["griffin", "matlab"]
@@ -24,13 +25,6 @@ _FAINT = 0.03  # A response. Errors in fainter ones all count alike.
 _LEFT_TO_DO = 0.88  # The sigma of a split filter's second part, in steps. It errs least near here.
 
 
-class Cover(NamedTuple):
-    """A reduced page: how many pixels of ink each square holds."""
-
-    pixels: ByteArray
-    solid: int  # The count in a square that is all ink.
-
-
 class _Filters(NamedTuple):
     """Taps run from the centre outward. Each weighs two pixels, so a central one is halved."""
 
@@ -39,18 +33,6 @@ class _Filters(NamedTuple):
     taps: FloatArray  # (taps, order), which differentiate. They lie one step apart.
     between: FloatArray  # (half a step, order, 2 * _PAIRS), for the rows between two kept rows.
     blank: FloatArray  # (1, 3 * _BLOCK): a block of blank paper, differentiated across.
-
-
-def halve(ink: BoolArray) -> Cover:
-    """Half as many rows and columns. An odd last one is repeated."""
-    pixels = as_bytes(ink)
-    height, width = pixels.shape
-    rows = np.empty((ceil(height / 2), width + width % 2), np.uint8)
-    np.add(pixels[:-1:2], pixels[1::2], out=rows[: height // 2, :width])
-    rows[height // 2 :, :width] = 2 * pixels[-1]
-    rows[:, width:] = rows[:, width - 1 : width]
-    neighbours = rows.view(np.uint16)  # Strided bytes would be several times as slow to add.
-    return Cover((neighbours + (neighbours >> 8)).astype(np.uint8), solid=4)
 
 
 def obif_labels(

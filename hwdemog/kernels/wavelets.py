@@ -61,8 +61,12 @@ def transition_counts(band: Bands, strong: int) -> IntArray:
 
 def _even(image: NDArray[Any]) -> NDArray[Any]:
     """With a row or column of zeros where their number is odd."""
-    padding = [(0, side % 2) for side in image.shape]
-    return np.pad(image, padding) if np.any(padding) else image
+    height, width = image.shape
+    if not height % 2 and not width % 2:
+        return image
+    even = np.zeros((height + height % 2, width + width % 2), image.dtype)
+    even[:height, :width] = image
+    return even
 
 
 def _as_band(band: Bands) -> Bands:

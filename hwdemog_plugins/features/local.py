@@ -2,14 +2,13 @@
 
 import numpy as np
 
-from hwdemog import HwdemogError, Page, cites
+from hwdemog import HwdemogError, Page, cites, kernels
 from hwdemog.arrays import FloatArray
 from hwdemog.imaging import contours
 from hwdemog_plugins.features.shrinking import ink_shares
 
-_SIFT_VALUES = 128
 _SIFT_OCTAVES = 3  # Coarser keypoints are words and lines, which show the text and not the hand.
-_SIFT_MARGIN = 16  # scikit-image drops the keypoints whose patch crosses the edge.
+
 
 
 @cites("schomaker2007")
@@ -36,13 +35,4 @@ def fragments(page: Page, *, points: int = 9, step: int = 6, every: int = 16) ->
 @cites("lowe2004")
 def sift(page: Page, *, shrink: int = 4) -> FloatArray:
     """Local: SIFT descriptors at the keypoints of the shrunken ink (128 values; Lowe 2004)."""
-    from skimage.feature import SIFT
-
-    image = np.pad(ink_shares(page, shrink), _SIFT_MARGIN)
-    detector = SIFT(upsampling=1, n_octaves=_SIFT_OCTAVES)  # type: ignore[no-untyped-call]
-    try:
-        detector.detect_and_extract(image)  # type: ignore[no-untyped-call]
-    except RuntimeError:  # Its way to say that there are no keypoints.
-        return np.zeros((0, _SIFT_VALUES))
-    descriptors = np.asarray(detector.descriptors, np.float32)
-    return descriptors / np.linalg.norm(descriptors, axis=1, keepdims=True)
+    return kernels.sift_keypoints(ink_shares(page, shrink), _SIFT_OCTAVES).descriptors

@@ -59,4 +59,4 @@ def _half_map(page: Page, sigma: float) -> ByteArray:
 
 @per_page
 def _halved(page: Page) -> kernels.Cover:
-    return kernels.halve(page.ink)
+    return kernels.pool_ink(page.ink, 2)

@@ -21,11 +21,13 @@ def wavelet_lbp(page: Page, *, levels: int = 3) -> FloatArray:
 @cites("akbari2017")
 def wavelet_automata(page: Page, *, levels: int = 4) -> FloatArray:
     """Each Haar detail band as a probabilistic automaton of five states (75 values a level)."""
-    automata = []
+    by_band = []
     for level, (_, *details) in enumerate(_haar_levels(page, levels), start=1):
         strong = 2**level  # An orthonormal coefficient of 1.
-        automata += [_transition_probabilities(band, strong) for band in details]
-    return np.ravel(automata)
+        by_band += [kernels.transition_counts(band, strong) for band in details]
+    transitions = np.array(by_band)
+    visits = transitions.sum(axis=2, keepdims=True)
+    return np.ravel(transitions / np.maximum(visits, 1))
 
 
 def _haar_levels(page: Page, levels: int) -> list[Bands]:
@@ -45,9 +47,3 @@ def _uniform_bins() -> IntArray:
     bins[ARCS] = np.arange(len(ARCS))
     bins[0] = len(ARCS)
     return bins
-
-
-def _transition_probabilities(band: Bands, strong: int) -> FloatArray:
-    counts = kernels.transition_counts(band, strong)
-    visits = counts.sum(axis=1, keepdims=True)
-    return counts / visits.clip(min=1)

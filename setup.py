@@ -25,6 +25,11 @@ else:
         EXACT += ["-fno-loop-unroll-and-jam"]  # GCC would turn the filters back into scalar code.
         EXACT += ["-fno-tree-loop-distribute-patterns"]  # And wide copies into narrow ones.
         EXACT += ["--param=max-completely-peel-times=15"]  # And unroll loops that fill one vector.
+        # Inside a large function it spills a loop's sums, so only what is marked is inlined.
+        EXACT += [
+            f"-fno-inline-{kind}"
+            for kind in ("functions", "small-functions", "functions-called-once")
+        ]
     AVX2 = ["-mavx2", "-mbmi", "-mbmi2", "-mpopcnt"]
     AVX512 = [*AVX2, *(f"-mavx512{part}" for part in ("f", "bw", "dq", "vl"))]
     AVX512 += ["-mprefer-vector-width=512"]

@@ -43,4 +43,4 @@ def obif_map(
 
 def normalized(counts: IntArray | FloatArray) -> FloatArray:
     """Counts as a flat histogram that sums to 1, or zeros if nothing was counted."""
-    return np.ravel(counts).astype(float) / (counts.sum() or 1)
+    return np.divide(counts, counts.sum() or 1, dtype=float).ravel()

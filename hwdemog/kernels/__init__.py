@@ -15,7 +15,15 @@ from hwdemog.kernels.components import (
 from hwdemog.kernels.contours import Curves, leg_counts, polygonize, trace_contours
 from hwdemog.kernels.gabor import gabor_moments
 from hwdemog.kernels.geometry import band_contrast, project, warp
-from hwdemog.kernels.grey import Cover, darkness, dilate, histogram, pool_extremes, pool_ink, resample
+from hwdemog.kernels.grey import (
+    Cover,
+    darkness,
+    dilate,
+    histogram,
+    pool_extremes,
+    pool_ink,
+    resample,
+)
 from hwdemog.kernels.isa import INSTRUCTION_SET
 from hwdemog.kernels.obif import (
     OBIF_LABELS,

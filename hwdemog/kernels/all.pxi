@@ -44,7 +44,7 @@ cdef inline void fill(float* out, index count, float value) noexcept nogil:
         out[i] = value
 
 
-cdef inline void smooth_along(
+cdef void smooth_along(
     const float* centre, index stride, const float[::1] taps, float* out
 ) noexcept nogil:
     """LANES values. Taps run from the centre outward, and each weighs one on either side."""

@@ -40,7 +40,8 @@ def pool_ink(ink: BoolArray, cell: int, box: tuple[slice, slice] = np.s_[:, :]) 
     top, left = (part.indices(side)[0] for part, side in zip(box, pixels.shape, strict=True))
     out = as_image(np.empty(grid_shape(pixels[box], cell), np.uint8))
     lines = np.empty((1, out.shape[1] * cell), np.uint8)
-    isa.native.pool_ink(pixels, top, left, *pixels[box].shape, cell, lines, out)
+    height, width = pixels[box].shape
+    isa.native.pool_ink(pixels, top, left, height, width, cell, lines, out)
     return Cover(out, solid=cell * cell)
 
 

@@ -25,13 +25,13 @@ cdef enum:  # The responses of one row of a block, as they lie in its jet.
     JET = 6 * BLOCK
 
 
-cdef inline void copy_slot(const float* source, float* target) noexcept nogil:
+cdef inline void copy_floats(const float* source, index count, float* target) noexcept nogil:
     cdef index i
-    for i in range(SLOT):
+    for i in range(count):
         target[i] = source[i]
 
 
-cdef inline void smooth_down(
+cdef void smooth_down(
     const uint8_t[:, ::1] cover, index upper, index lower, index x, const float[::1] taps,
     uint8_t solid, float* out,
 ) noexcept nogil:
@@ -86,15 +86,14 @@ cdef inline void differentiate(
 
 cdef inline void fold(const float* rows, float* folded) noexcept nogil:
     """The sums of the pairs of rows from the middle outward, and then their differences."""
-    cdef const float* above
-    cdef const float* below
+    cdef float above, below
     cdef index i, pair
     for pair in range(PAIRS):
-        above = rows + (PAIRS - 1 - pair) * SLOT
-        below = rows + (PAIRS + pair) * SLOT
         for i in range(SLOT):
-            folded[pair * SLOT + i] = above[i] + below[i]
-            folded[(PAIRS + pair) * SLOT + i] = above[i] - below[i]
+            above = rows[(PAIRS - 1 - pair) * SLOT + i]
+            below = rows[(PAIRS + pair) * SLOT + i]
+            folded[pair * SLOT + i] = above + below
+            folded[(PAIRS + pair) * SLOT + i] = above - below
 
 
 cdef inline void mirrored(
@@ -123,32 +122,23 @@ cdef inline int32_t bits_of(float value) noexcept nogil:
     return bits
 
 
-cdef inline int32_t negative(float value) noexcept nogil:
-    """All ones if it is, and else 0. Such masks stand in for branches."""
-    return bits_of(value) >> 31
-
-
-cdef inline int32_t exceeds(float magnitude, float other) noexcept nogil:
-    return (bits_of(other) - bits_of(magnitude)) >> 31
-
-
-cdef inline int32_t choose(int32_t mask, int32_t if_set, int32_t otherwise) noexcept nogil:
-    return otherwise ^ (mask & (if_set ^ otherwise))
-
-
 cdef inline float larger(float magnitude, float other) noexcept nogil:
     cdef int32_t bits = max(bits_of(magnitude), bits_of(other))
     memcpy(&magnitude, &bits, 4)
     return magnitude
 
 
+cdef inline int32_t quadrant(float x, float y) noexcept nogil:
+    """From 0 to 3, anticlockwise from the x axis. Sign bits are cheaper than comparisons."""
+    return (bits_of(y) >> 31 & 3) ^ <int32_t>(<uint32_t>bits_of(x) >> 31)
+
+
 cdef inline int32_t octant(float x, float y) noexcept nogil:
-    """The nearest multiple of 45 degrees to the direction of (x, y), give or take 8."""
+    """The nearest multiple of 45 degrees to the direction of (x, y), from 0 to 7."""
     cdef float tan_22_5 = 0.41421356
-    cdef float across = fabsf(x), down = fabsf(y)
-    cdef int32_t minus_turn = exceeds(down, tan_22_5 * across) + exceeds(tan_22_5 * down, across)
-    cdef int32_t mirror = negative(x) ^ negative(y)
-    return (negative(x) & 4) + mirror - (minus_turn ^ mirror)
+    cdef float along = x - tan_22_5 * y, aside = y + tan_22_5 * x  # Turned by half a sector.
+    cdef int32_t steep = <uint32_t>bits_of(fabsf(along) - fabsf(aside)) >> 31
+    return (bits_of(aside) >> 31 & 7) ^ (bits_of(along) >> 31 & 3) ^ steep
 
 
 cdef inline int32_t classify(const float* jet, float epsilon, bint matlab) noexcept nogil:
@@ -162,27 +152,25 @@ cdef inline int32_t classify(const float* jet, float epsilon, bint matlab) noexc
     cdef float curve_squared = curve * curve
     cdef float slope_squared = <float>4 * (jet[SX] * jet[SX] + jet[SY] * jet[SY])
     cdef float flat = epsilon * jet[S]
-    cdef int32_t direction = octant(jet[SX], jet[SY]), light = negative(laplacian)
-    cdef int32_t diagonal, axis, label
+    cdef int32_t direction = octant(jet[SX], jet[SY])
+    cdef int32_t light = <uint32_t>bits_of(laplacian) >> 31
+    cdef int32_t axis, label
     if matlab:
-        direction += 6
+        direction = (direction + 6) & 7
         axis = -octant(plus, cross) & 3
     else:
-        diagonal = exceeds(fabsf(cross), fabsf(plus))
-        axis = (choose(diagonal, negative(cross), negative(plus)) & 2) - diagonal
+        axis = quadrant(plus - cross, plus + cross)
 
-    label = axis + choose(exceeds(saddle, line), SADDLE, DARK_LINE + (light & 4))
-    label = choose(exceeds(line, blob), label, DARK_BLOB - light)
-    label = choose(exceeds(curve_squared, slope_squared), label, SLOPE + (direction & 7))
-    return label & exceeds(larger(slope_squared, curve_squared), flat * flat)
+    label = axis + (SADDLE if saddle > line else DARK_LINE + 4 * light)
+    label = label if line > blob else DARK_BLOB + light
+    label = label if curve_squared > slope_squared else SLOPE + direction
+    return label if larger(slope_squared, curve_squared) > flat * flat else 0
 
 
-cdef inline bint label_jet(
+cdef inline void label_jet(
     const float* jet, float epsilon, bint matlab, uint8_t* out
 ) noexcept nogil:
-    """Label a row of a block. Returns whether it reaches deep inside solid ink."""
     cdef int32_t labels[BLOCK]
-    cdef int32_t deep = 0
     cdef index i
     if matlab:  # Tested out here, so that each rule gets a loop without branches.
         for i in range(BLOCK):
@@ -192,52 +180,71 @@ cdef inline bint label_jet(
             labels[i] = classify(jet + i, epsilon, False)
     for i in range(BLOCK):
         out[i] = <uint8_t>labels[i]
-    for i in range(BLOCK):
-        deep |= negative(jet[S + i] - <float>0.001)
-    return deep != 0
 
 
-cdef inline bint is_bare(const float* rows, float epsilon) noexcept nogil:
-    """Whether four kept rows are so bright that the rows between the middle two must be flat.
-
-    Blank paper responds with under 3e-5, and ink with under 32 times the darkness that it adds.
-    """
-    cdef float least = 1 - (epsilon - <float>3e-5) / 32
+cdef inline bint is_above(const float* rows, index count, float level) noexcept nogil:
+    """Whether so many rows of a block, a SLOT apart, are nowhere darker than this."""
     cdef int32_t signs = 0
     cdef index row, i
     for i in range(BLOCK):
-        for row in range(4):
-            signs |= bits_of(rows[row * SLOT + i] - least)
+        for row in range(count):
+            signs |= bits_of(rows[row * SLOT + i] - level)
     return signs >= 0
 
 
-cdef inline void label_rows(
-    const float* rows, const float[:, ::1] taps, const float[:, :, ::1] between, float epsilon,
-    bint matlab, index top, index x, uint8_t[:, ::1] labels, uint8_t[::1] deep, float* work,
+cdef inline bint is_bare(const float* rows, index count, float epsilon) noexcept nogil:
+    """Whether these rows are so bright that their middle must be flat.
+
+    Blank paper responds with under 3e-5, and ink with under 32 times the darkness that it adds.
+    """
+    return is_above(rows, count, 1 - (epsilon - <float>3e-5) / 32)
+
+
+cdef inline bint is_deep(const float* rows, index count) noexcept nogil:
+    """Whether they reach so far into solid ink that the filters' last digits decide."""
+    return not is_above(rows, count, 5e-4)
+
+
+cdef bint label_row(
+    const float* rows, const float[:, ::1] taps, float epsilon, bint matlab, uint8_t* out,
+    float* jet,
 ) noexcept nogil:
-    """Label the rows of a block that lie in the middle of these kept rows."""
+    """Label the middle one of these rows of a block. Returns whether it is deep."""
+    cdef const float* middle = rows + (taps.shape[0] - 1) * SLOT
+    differentiate(middle, SLOT, taps, 3, jet + S)
+    if is_bare(jet + S, 1, epsilon):
+        return False
+    differentiate(middle + BLOCK, SLOT, taps, 2, jet + SX)
+    differentiate(middle + 2 * BLOCK, SLOT, taps, 1, jet + SXX)
+    label_jet(jet, epsilon, matlab, out)
+    return is_deep(jet + S, 1)
+
+
+cdef bint label_rows_between(
+    const float* rows, const float[:, :, ::1] between, float epsilon, bint matlab, index top,
+    index x, uint8_t[:, ::1] labels, float* work,
+) noexcept nogil:
+    """Label the rows between the middle two of these kept rows. Returns whether they are deep."""
+    cdef const float* above = rows + (PAIRS - 1) * SLOT
     cdef float* upper = work
     cdef float* lower = work + JET
     cdef float* folded = work + 2 * JET
-    cdef const float* middle = rows + (taps.shape[0] - 1) * SLOT
-    cdef index half = between.shape[0], row, mirror
-    if not half:
-        differentiate(middle, SLOT, taps, 3, upper + S)
-        differentiate(middle + BLOCK, SLOT, taps, 2, upper + SX)
-        differentiate(middle + 2 * BLOCK, SLOT, taps, 1, upper + SXX)
-        deep[top] |= label_jet(upper, epsilon, matlab, span(labels, top, x, BLOCK))
-        return
+    cdef index half = between.shape[0], row
+    if is_bare(above - SLOT, 4, epsilon):
+        return False
     fold(rows, folded)
+    # Brightness only scales the limit of flatness, so the nearest kept row's is close enough.
+    copy_floats(above, BLOCK, upper + S)
+    copy_floats(above + SLOT, BLOCK, lower + S)
     for row in range(half):
-        mirrored(folded, &between[row, 0, 0], False, upper + S, lower + S)
         mirrored(folded, &between[row, 1, 0], True, upper + SY, lower + SY)
         mirrored(folded, &between[row, 2, 0], False, upper + SYY, lower + SYY)
         mirrored(folded + BLOCK, &between[row, 0, 0], False, upper + SX, lower + SX)
         mirrored(folded + BLOCK, &between[row, 1, 0], True, upper + SXY, lower + SXY)
         mirrored(folded + 2 * BLOCK, &between[row, 0, 0], False, upper + SXX, lower + SXX)
-        mirror = top + 2 * half - 1 - row
-        deep[top + row] |= label_jet(upper, epsilon, matlab, span(labels, top + row, x, BLOCK))
-        deep[mirror] |= label_jet(lower, epsilon, matlab, span(labels, mirror, x, BLOCK))
+        label_jet(upper, epsilon, matlab, span(labels, top + row, x, BLOCK))
+        label_jet(lower, epsilon, matlab, span(labels, top + 2 * half - 1 - row, x, BLOCK))
+    return is_deep(above, 2)
 
 
 cdef inline void note_ink(
@@ -297,6 +304,7 @@ def obif_labels(
     cdef index depth = down.shape[0] - 1, gap = step > 1, seen = first * step - gap - depth
     cdef index start, kept, y, block, x, slot
     cdef float* line = span(lines, band, 0, lines.shape[1]) + 2 * margin
+    cdef float* jets = span(work, 0, 0, 2 * JET + 2 * PAIRS * SLOT)
     cdef float* ring
     cdef float* smoothed
     cdef bint any_ink
@@ -326,20 +334,24 @@ def obif_labels(
                     if inked[kept - start, block]:
                         smoothed = span(lines, kept - start, 2 * margin + x, BLOCK)
                         differentiate(smoothed, step, taps, 3, ring + slot * SLOT)
-                        copy_slot(ring + slot * SLOT, ring + (slot + count) * SLOT)
+                        copy_floats(ring + slot * SLOT, SLOT, ring + (slot + count) * SLOT)
                         last_filled[block] = kept
                     elif last_filled[block] >= kept - count:
-                        copy_slot(&blank[0, 0], ring + slot * SLOT)
-                        copy_slot(&blank[0, 0], ring + (slot + count) * SLOT)
+                        copy_floats(&blank[0, 0], SLOT, ring + slot * SLOT)
+                        copy_floats(&blank[0, 0], SLOT, ring + (slot + count) * SLOT)
                     slot = slot + 1 if slot + 1 < count else 0
                     if kept < ahead or last_filled[block] <= kept - count:
                         continue
-                    if step > 1 and is_bare(ring + (slot + PAIRS - 2) * SLOT, epsilon):
-                        continue
-                    label_rows(
-                        ring + slot * SLOT, taps, between, epsilon, matlab, (kept - ahead) * step,
-                        x, labels, deep, span(work, 0, 0, 2 * JET + 2 * PAIRS * SLOT),
-                    )
+                    y = (kept - ahead) * step
+                    if step == 1:
+                        deep[y] |= label_row(
+                            ring + slot * SLOT, taps, epsilon, matlab, span(labels, y, x, BLOCK),
+                            jets,
+                        )
+                    elif label_rows_between(
+                        ring + slot * SLOT, between, epsilon, matlab, y, x, labels, jets
+                    ):
+                        memset(&deep[y], 1, step)
 
 
 def pair_counts(const uint8_t[:, ::1] first, const uint8_t[:, ::1] second, int64_t[:, ::1] counts):

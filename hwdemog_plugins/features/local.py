@@ -10,7 +10,6 @@ from hwdemog_plugins.features.shrinking import ink_shares
 _SIFT_OCTAVES = 3  # Coarser keypoints are words and lines, which show the text and not the hand.
 
 
-
 @cites("schomaker2007")
 def fragments(page: Page, *, points: int = 9, step: int = 6, every: int = 16) -> FloatArray:
     """Local: pieces of contour, each as its points about their centre (2 values a point).

@@ -29,10 +29,7 @@ def nibs(page: Page) -> list[Page]:
     chance = chance_for(page)
     step = _NIB_DIRECTIONS[chance.integers(len(_NIB_DIRECTIONS))]
     length = chance.uniform(*_NIB_LENGTHS) * _pixel_size(page) / np.hypot(*step)
-    image = page.original()
-    for _ in range(round(length)):
-        image = np.minimum(image, np.roll(image, step, axis=(0, 1)))
-    return prepared(page, [image])
+    return prepared(page, [_swept(page.original(), step, round(length), np.minimum)])
 
 
 def scans(page: Page) -> list[Page]:
@@ -43,9 +40,10 @@ def scans(page: Page) -> list[Page]:
     size = np.ceil(np.multiply(original.shape[::-1], scale)).astype(int).tolist()
     coarse = Image.fromarray(original).resize(size, Image.Resampling.HAMMING)
 
-    ink, paper = np.quantile(original[::3, ::3], _INK_AND_PAPER)
+    darker = kernels.histogram(original, every=3).cumsum()
+    ink, paper = darker.searchsorted(np.multiply(_INK_AND_PAPER, darker[-1]))
     level = ink + chance.uniform(*_CUT_LEVELS) * (paper - ink)
-    black_and_white = (original > level) * np.uint8(255)
+    black_and_white = (original > int(level)) * np.uint8(255)
     return prepared(page, [np.asarray(coarse), black_and_white])
 
 
@@ -74,8 +72,22 @@ def _pixel_size(page: Page) -> float:
 def _widened(image: ByteArray, pixels: int) -> ByteArray:
     """Dark marks grow by this much, across and down. Under 0, they shrink."""
     spread = np.minimum if pixels > 0 else np.maximum
-    image = image.copy()
-    for _ in range(abs(pixels)):
-        image[1:] = spread(image[1:], image[:-1])
-        image[:, 1:] = spread(image[:, 1:], image[:, :-1])
-    return image
+    taller = _swept(image, (1, 0), abs(pixels), spread)
+    return _swept(taller, (0, 1), abs(pixels), spread)
+
+
+def _swept(image: ByteArray, step: tuple[int, int], steps: int, spread: np.ufunc) -> ByteArray:
+    """The darkest or lightest pixel along so many steps, taking the image as one long row."""
+    down, right = step
+    stride = down * image.shape[1] + right
+    pixels = image.ravel()
+    done = 0
+    while done < steps:
+        more = min(done + 1, steps - done)  # So each pass doubles the length.
+        shift = more * stride
+        swept = np.empty_like(pixels)
+        swept[:shift] = pixels[:shift]
+        spread(pixels[shift:], pixels[:-shift], out=swept[shift:])
+        pixels = swept
+        done += more
+    return pixels.reshape(image.shape)

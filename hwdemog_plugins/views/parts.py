@@ -49,7 +49,7 @@ def spacing(page: Page) -> list[Page]:
             np.copyto(place[:height, :width], pixels, where=word)
         return sheet
 
-    ink = spread(page.ink.view(np.uint8), paper=0) > 0
+    ink = spread(page.ink.view(np.uint8), paper=0).view(bool)
     return [Page(ink, grey=lambda: spread(page.grey, paper=255))]
 
 

@@ -3,6 +3,7 @@
 A page has one entry for its facts and one for each feature, and each view plugin has the same.
 """
 
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -46,12 +47,14 @@ class _Cache:
     def __init__(self, read: Reader, recipe: Recipe, folder: CacheFolder) -> None:
         self.read = read
         self.folder = folder
+        self.loading = threading.Lock()  # Threads would trade the GIL at every small read.
         self.codes = {(each.kind, each.full_spec): code_digest(each) for each in recipe.plugins}
 
     def reading(self, source: Source, digest: str, recipe: Recipe) -> Reading:
         page = f"{digest} {drawing_digest(source)} {recipe.signatures}"
         views: list[Plugin | None] = [None, *recipe.views]
-        found = [self._load(page, recipe, view) for view in views]
+        with self.loading:
+            found = [self._load(page, recipe, view) for view in views]
         own_facts = found[0][0]
         if own_facts and own_facts.blank:
             raise NoWritingError(own_facts.blank)

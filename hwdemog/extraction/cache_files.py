@@ -47,7 +47,8 @@ class CacheFolder:
     def load(self, key: str) -> Entry | None:
         path = self._place(key)
         try:
-            stored = path.read_bytes()
+            with open(path, "rb", buffering=0) as file:
+                stored = file.read()
         except OSError:
             return None
         content = stored[_CHECKSUM_BYTES:]

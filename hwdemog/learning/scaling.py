@@ -44,9 +44,10 @@ def balance_blocks(
     for block in columns.values():
         roots = root(values[:, block])
         mean[block] = roots.mean(axis=0, dtype=np.float64)
-        if not _varies(roots).any():
+        if (roots == roots[0]).all():
             continue
-        variances = roots.var(axis=0, dtype=np.float64)
+        roots -= mean[block].astype(roots.dtype)
+        variances = np.square(roots, out=roots).mean(axis=0, dtype=np.float64)
         gains = 1 / (variances + variances.mean()) if even_out else np.ones_like(variances)
         block_variance = gains @ variances
         scale[block] = np.sqrt(gains / (block_variance * len(columns)))

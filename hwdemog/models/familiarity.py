@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from hwdemog.arrays import FloatArray
 from hwdemog.data import assign_folds
 from hwdemog.extraction import Facts
-from hwdemog.learning import Affine, ElementWise, Examples, balance_blocks
+from hwdemog.learning import Affine, ElementWise, Examples, balance_blocks, scale_rows
 
 MOST_PAGES = 1500  # Enough for these statistics.
 QUANTILES = np.array([0, 0.5, 0.75, 0.9, 0.95, 0.99])
@@ -115,7 +115,7 @@ def summarize(
     parts = examples.parts
     _, scaling = balance_blocks(examples.values[own], columns, even_out=False)
     assert isinstance(scaling, Affine)
-    scaled = scaling(_ROOT(examples.values)).astype(np.float32)
+    scaled = scale_rows([_ROOT, scaling], examples.values)
 
     writers = len({sample.unit for sample in examples.samples})
     count = min(_MOST_DIRECTIONS, min(writers, scaled.shape[1]) // _WRITERS_A_DIRECTION)

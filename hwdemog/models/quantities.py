@@ -14,7 +14,7 @@ from hwdemog.plugins import registry
 from hwdemog.plugins.plugin import Plugin
 from hwdemog.plugins.quantity import Quantity
 
-_MOST_PAGES = 300  # Enough for these quantiles.
+_MOST_PAGES = 100  # Five lie beyond each end of a range. More would be a long wait.
 _LEAST_PAGES = 10  # With fewer, the ends of a range would be single writers' own values.
 _QUANTILES = (0.05, 0.5, 0.95)
 

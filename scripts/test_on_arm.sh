@@ -20,7 +20,7 @@ CC=aarch64-linux-gnu-gcc _PYTHON_HOST_PLATFORM=linux-aarch64 \
     --python-version 3.11 --platform linux_aarch64 \
     --platform manylinux_2_28_aarch64 --platform manylinux_2_27_aarch64 \
     --platform manylinux_2_26_aarch64 --platform manylinux2014_aarch64 \
-    "$arm"/wheel/*.whl hypothesis opencv-python-headless pytest
+    "$arm"/wheel/*.whl hypothesis opencv-python-headless pytest scikit-image
 
 on_arm() {
     PYTHONPATH=$arm/packages:tests qemu-aarch64 -L /usr/aarch64-linux-gnu \

@@ -248,4 +248,4 @@ def test_a_long_batch_moves_to_processes_and_gives_the_same_values(folder, monke
     monkeypatch.setattr(workers, "_LONG_BATCH", 0)
     moved = hwdemog.extract(folder / "pages", "hinge", cache=False, jobs=2, processes=None)
     np.testing.assert_array_equal(moved, on_threads)
-    assert 0 < len(read_here) <= 4
+    assert 0 < len(read_here) < len(moved)

@@ -206,6 +206,39 @@ def test_patterns_are_counted(ink):
     np.testing.assert_array_equal(kernels.pattern_counts(kernels.pack(ink))[1:], expected[1:])
 
 
+def test_sift_finds_opencvs_keypoints_and_describes_them_alike():
+    image = np.pad(block_reduce(writing() < 140, 3, np.mean), 32)
+    ours = kernels.sift_keypoints(image, octaves=3)
+    points, descriptors = cv2.SIFT_create().detectAndCompute(np.uint8(255 * image), None)
+    places = np.array([point.pt[::-1] for point in points])
+    sigmas = np.array([point.size / 2 for point in points])
+    anticlockwise = np.roll(descriptors.reshape(-1, 16, 8)[..., ::-1], 1, axis=-1).reshape(-1, 128)
+
+    near = np.linalg.norm(ours.places[:, None] - places, axis=2) < ours.sigmas[:, None] / 2
+    near &= np.abs(np.log(ours.sigmas[:, None] / sigmas)) < 0.25
+    cosines = ours.descriptors @ anticlockwise.T / np.linalg.norm(anticlockwise, axis=1)
+    assert near.any(axis=1).mean() > 0.6
+    assert near.any(axis=0)[(sigmas > 2) & (sigmas < 12)].mean() > 0.6
+    assert np.median((cosines * near).max(axis=1)[near.any(axis=1)]) > 0.98
+
+
+@pytest.mark.parametrize("sigma", [2.5, 5.5, 11])
+def test_sift_finds_a_blob_where_it_is_and_at_its_size(sigma):
+    rows, columns = np.ogrid[:121, :150]
+    blob = np.exp(-((rows - 60.3) ** 2 + (columns - 71.6) ** 2) / (2 * sigma**2))
+    found = kernels.sift_keypoints(blob, octaves=3)
+    assert len(found.sigmas)
+    assert np.abs(found.places - (60.3, 71.6)).max() < 0.05 * sigma
+    # A difference of two levels is named after the finer one, half a step below their middle.
+    np.testing.assert_allclose(found.sigmas * 2 ** (1 / 6), sigma, rtol=0.05)
+
+
+@given(masks())
+def test_sift_descriptors_have_length_1_at_any_size(ink):
+    descriptors = kernels.sift_keypoints(np.float32(ink), octaves=3).descriptors
+    np.testing.assert_allclose(np.linalg.norm(descriptors, axis=1), 1, rtol=1e-5)
+
+
 @given(masks(), st.sampled_from([4, 8, 22, 64]))
 def test_gabor_moments_match_a_full_convolution(ink, wavelength):
     assume(ink.any())

@@ -20,9 +20,10 @@ import hwdemog
 from hwdemog import HwdemogError, defaults
 from hwdemog.data import load_data
 from hwdemog.learning.sampling import representative_pages
-from hwdemog.models import starter_models
+from hwdemog.models import judging, starter_models
 from hwdemog.models.familiarity import MIRRORED, UPSIDE_DOWN
 from hwdemog_plugins.features import contour
+from hwdemog_plugins.views.parts import line_bands
 
 FIXTURE = Path(__file__).parent / "fixtures/v1.model"
 
@@ -129,6 +130,23 @@ def test_the_starter_models_turn_a_real_page_and_say_so(real, turn):
         assert (expected.turned, verdict.turned) == (0, turn)
         assert f"turned {turn}°" in verdict.strength
         assert verdict.probabilities == pytest.approx(expected.probabilities, abs=0.03)
+
+
+def test_a_page_in_another_script_is_not_tried_on_its_side(real, monkeypatch):
+    turns = []
+    turned = judging._turned
+    monkeypatch.setattr(judging, "_turned", lambda *how: turns.append(how[1]) or turned(*how))
+    verdicts = hwdemog.predict(real / "data/hhd/pages/0015.jpg")
+    assert not any(verdict.answered for verdict in verdicts)
+    assert set(turns) <= {180}
+
+
+@pytest.mark.parametrize("quarters", [1, 3])
+def test_one_line_on_its_side_is_turned_and_answered(real, quarters):
+    page = hwdemog.read_page(real / "data/csafe/pages/w0451_s01_pLND_r01.png")
+    line = np.pad(page.grey[line_bands(page.ink)[2]], 30, constant_values=255)
+    verdicts = hwdemog.predict(hwdemog.read_page(np.rot90(line, quarters)))
+    assert [verdict.turned for verdict in verdicts] == [90 * quarters] * 3
 
 
 def test_a_real_page_seen_from_its_back_gets_no_answer(real):

@@ -47,7 +47,7 @@ class CacheFolder:
     def load(self, key: str) -> Entry | None:
         path = self._place(key)
         try:
-            with open(path, "rb", buffering=0) as file:
+            with path.open("rb", buffering=0) as file:
                 stored = file.read()
         except OSError:
             return None

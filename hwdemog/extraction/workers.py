@@ -25,7 +25,7 @@ from hwdemog.plugins.plugin import Plugin
 
 Reader = Callable[[Item, Recipe], Reading]
 
-_LONG_BATCH = 0.6  # Seconds: about twice what processes take to start.
+_LONG_BATCH = 0.4  # Seconds: about what processes take to start.
 
 
 class _Order(NamedTuple):
@@ -47,7 +47,8 @@ def backend(options: Options, recipe: Recipe) -> Iterator[tuple[Reader, int]]:
         yield read, options.threads
         return
     orders = {(plugin.kind, plugin.full_spec): _order(plugin) for plugin in recipe.plugins}
-    elsewhere = cluster(options.scheduler) if options.scheduler else process_pool(options.threads)
+    processes = options.threads if must_move else options.threads - 1  # This one takes a share.
+    elsewhere = cluster(options.scheduler) if options.scheduler else process_pool(processes)
     with elsewhere as (call, threads):
 
         def read_elsewhere(item: Item, wanted: Recipe) -> Reading:
@@ -63,27 +64,32 @@ def backend(options: Options, recipe: Recipe) -> Iterator[tuple[Reader, int]]:
         if must_move:
             yield read_elsewhere, threads
         else:
-            yield _here_at_first(read_elsewhere, options.threads), threads
+            yield _here_and_elsewhere(read_elsewhere, options.threads), threads + 1
 
 
-def _here_at_first(read_elsewhere: Reader, threads: int) -> Reader:
-    """Read on threads, and move to processes once the batch has proved long enough to repay them.
+def _here_and_elsewhere(read_elsewhere: Reader, threads: int) -> Reader:
+    """Read on threads, until the batch has proved long enough to repay other processes.
 
-    Small pages are mostly Python's work, so their threads wait for the GIL.
+    Small pages are mostly Python's work, so their threads wait for the GIL. From then on, only one
+    page at a time is read here.
     """
     cores = threading.Semaphore(threads)
+    reading_here: set[int] = set()
     seconds_left = _LONG_BATCH * threads
 
     def read_somewhere(item: Item, wanted: Recipe) -> Reading:
         nonlocal seconds_left
-        if seconds_left < 0 and _can_travel(item, wanted):
+        if seconds_left < 0 and reading_here and _can_travel(item, wanted):
             return read_elsewhere(item, wanted)
         with cores:
             start = time.perf_counter()
-            reading = read(item, wanted)
-            spent = time.perf_counter() - start
-        seconds_left -= spent
-        return reading
+            reading_here.add(threading.get_ident())
+            try:
+                return read(item, wanted)
+            finally:
+                reading_here.remove(threading.get_ident())
+                spent = time.perf_counter() - start
+                seconds_left -= spent
 
     return read_somewhere
 

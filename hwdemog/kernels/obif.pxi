@@ -25,9 +25,9 @@ cdef enum:  # The responses of one row of a block, as they lie in its jet.
     JET = 6 * BLOCK
 
 
-cdef inline void copy_floats(const float* source, index count, float* target) noexcept nogil:
+cdef inline void copy_slot(const float* source, float* target) noexcept nogil:
     cdef index i
-    for i in range(count):
+    for i in range(SLOT):
         target[i] = source[i]
 
 
@@ -233,10 +233,8 @@ cdef bint label_rows_between(
     if is_bare(above - SLOT, 4, epsilon):
         return False
     fold(rows, folded)
-    # Brightness only scales the limit of flatness, so the nearest kept row's is close enough.
-    copy_floats(above, BLOCK, upper + S)
-    copy_floats(above + SLOT, BLOCK, lower + S)
     for row in range(half):
+        mirrored(folded, &between[row, 0, 0], False, upper + S, lower + S)
         mirrored(folded, &between[row, 1, 0], True, upper + SY, lower + SY)
         mirrored(folded, &between[row, 2, 0], False, upper + SYY, lower + SYY)
         mirrored(folded + BLOCK, &between[row, 0, 0], False, upper + SX, lower + SX)
@@ -334,11 +332,11 @@ def obif_labels(
                     if inked[kept - start, block]:
                         smoothed = span(lines, kept - start, 2 * margin + x, BLOCK)
                         differentiate(smoothed, step, taps, 3, ring + slot * SLOT)
-                        copy_floats(ring + slot * SLOT, SLOT, ring + (slot + count) * SLOT)
+                        copy_slot(ring + slot * SLOT, ring + (slot + count) * SLOT)
                         last_filled[block] = kept
                     elif last_filled[block] >= kept - count:
-                        copy_floats(&blank[0, 0], SLOT, ring + slot * SLOT)
-                        copy_floats(&blank[0, 0], SLOT, ring + (slot + count) * SLOT)
+                        copy_slot(&blank[0, 0], ring + slot * SLOT)
+                        copy_slot(&blank[0, 0], ring + (slot + count) * SLOT)
                     slot = slot + 1 if slot + 1 < count else 0
                     if kept < ahead or last_filled[block] <= kept - count:
                         continue

@@ -23,7 +23,7 @@ def network(
     the start of their hash, which is filled in if it is not given.
     """
     resnet = load_resnet(model, folder, sha256 or sha256_of(model, folder))
-    ink = ink_shares(page, _SHRINK)
+    ink = np.rint(255 * ink_shares(page, _SHRINK)) / 255  # In 8 bits, like a photograph.
     stages = zip(resnet.activations(ink), _CELLS, strict=True)
     return {
         f"stage_{number}": _root_of_covariance(activations[_inked(ink, cell)])

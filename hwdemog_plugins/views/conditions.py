@@ -84,10 +84,10 @@ def _swept(image: ByteArray, step: tuple[int, int], steps: int, spread: np.ufunc
     done = 0
     while done < steps:
         more = min(done + 1, steps - done)  # So each pass doubles the length.
-        shift = more * stride
+        shift = min(more * stride, image.size)
         swept = np.empty_like(pixels)
         swept[:shift] = pixels[:shift]
-        spread(pixels[shift:], pixels[:-shift], out=swept[shift:])
+        spread(pixels[shift:], pixels[: image.size - shift], out=swept[shift:])
         pixels = swept
         done += more
     return pixels.reshape(image.shape)

@@ -3,8 +3,6 @@ VENV ?= .venv
 BIN = $(VENV)/bin
 SOURCES = pyproject.toml setup.py $(wildcard hwdemog/kernels/*.pxi hwdemog/kernels/*.pyx)
 SANITIZERS = -fsanitize=address,undefined -fno-sanitize-recover=all
-# Exact, so that pip takes a CPU build of it where it is offered one.
-TORCH ?= torch==2.13.0
 
 .PHONY: arm demo deep test lint lowest sanitize
 
@@ -16,7 +14,7 @@ test: $(VENV)/.dev-installed
 
 # The extra that the tests of the feature `network` need. They skip without it.
 deep: $(VENV)/.dev-installed
-	$(BIN)/pip install --quiet "$(TORCH)" huggingface-hub safetensors
+	$(BIN)/pip install --quiet torch huggingface-hub safetensors
 
 lint: $(VENV)/.dev-installed
 	$(BIN)/ruff check .

@@ -47,7 +47,7 @@ def extension(build):
         [f"hwdemog/kernels/_{build}.pyx"],
         depends=sorted(path.as_posix() for path in Path("hwdemog/kernels").glob("*.pxi")),
         extra_compile_args=EXACT + BUILDS[build],
-        define_macros=[("Py_LIMITED_API", "0x030B0000")],
+        define_macros=[("Py_LIMITED_API", "0x030F0000")],
         py_limited_api=True,
     )
     directives = {
@@ -63,5 +63,5 @@ def extension(build):
 
 setup(
     ext_modules=[extension(build) for build in BUILDS],
-    options={"bdist_wheel": {"py_limited_api": "cp311"}, "build_ext": {"parallel": os.cpu_count()}},
+    options={"bdist_wheel": {"py_limited_api": "cp315"}, "build_ext": {"parallel": os.cpu_count()}},
 )

@@ -9,22 +9,22 @@ arm=$PWD/build/arm
 
 if [ ! -d "$arm/python" ]; then
     micromamba create --yes --quiet --prefix "$arm/python" --platform linux-aarch64 \
-        --channel conda-forge python=3.11
+        --channel conda-forge python=3.15
 fi
 
 rm -rf "$arm/wheel" "$arm/packages"
 CC=aarch64-linux-gnu-gcc _PYTHON_HOST_PLATFORM=linux-aarch64 \
-    CPPFLAGS="-I$arm/python/include/python3.11" \
+    CPPFLAGS="-I$arm/python/include/python3.15" \
     "$python" -m pip wheel --quiet --no-deps --wheel-dir "$arm/wheel" .
 "$python" -m pip install --quiet --no-compile --target "$arm/packages" --only-binary :all: \
-    --python-version 3.11 --platform linux_aarch64 \
+    --python-version 3.15 --platform linux_aarch64 \
     --platform manylinux_2_28_aarch64 --platform manylinux_2_27_aarch64 \
     --platform manylinux_2_26_aarch64 --platform manylinux2014_aarch64 \
-    "$arm"/wheel/*.whl hypothesis opencv-python-headless pytest scikit-image
+    "$arm"/wheel/*.whl hypothesis opencv-python-headless pytest "scikit-image>=0.27.0rc1"
 
 on_arm() {
     PYTHONPATH=$arm/packages:tests qemu-aarch64 -L /usr/aarch64-linux-gnu \
-        "$arm/python/bin/python3.11" -P "$@"
+        "$arm/python/bin/python3.15" -P "$@"
 }
 
 "$python" tests/across_machines.py save "$arm/expected.npz"

@@ -22,8 +22,8 @@ jobs:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.12"
-      - run: python -m pip install "cibuildwheel>=3"
+          python-version: "3.15"
+      - run: python -m pip install "cibuildwheel>=4.4"
       - run: python -m cibuildwheel --output-dir dist
       - uses: actions/upload-artifact@v6
         with:

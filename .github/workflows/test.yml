@@ -15,15 +15,15 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - { os: ubuntu-latest, python: "3.11", targets: lint test lowest sanitize }
-          - { os: ubuntu-24.04-arm, python: "3.12", targets: test }
-          - { os: macos-latest, python: "3.13", targets: deep test }
+          - { os: ubuntu-latest, targets: lint test lowest sanitize }
+          - { os: ubuntu-24.04-arm, targets: test }
+          - { os: macos-latest, targets: deep test }
     runs-on: ${{ matrix.os }}
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
         with:
-          python-version: ${{ matrix.python }}
+          python-version: "3.15"
       - run: make ${{ matrix.targets }}
 
   windows:
@@ -32,6 +32,6 @@ jobs:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.12"
+          python-version: "3.15"
       - run: pip install --editable ".[dev]"
       - run: pytest tests/test_kernels.py tests/test_features.py tests/test_models.py

@@ -61,7 +61,7 @@ def conditions(options):
 
     def under(change):
         chances = (np.random.default_rng([options.seed, i]) for i in range(len(greys)))
-        return outcomes(models, map(Scan, map(change, greys, chances)))
+        return outcomes(models, map(Scan, map(change, greys, chances, strict=True)))
 
     def row(name, change, before):
         answered, odds = under(change)

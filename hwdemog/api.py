@@ -21,6 +21,10 @@ from hwdemog.outputs import claim_file, claim_folder
 from hwdemog.outputs.ownership import CITATION_FILES
 from hwdemog.plugins.registry import PluginArg, PluginsArg
 from hwdemog.studies import StudyRun
+lazy from hwdemog.reports.comparison_page import write_comparison
+lazy from hwdemog.reports.curve_page import write_curve
+lazy from hwdemog.reports.run_page import write_run_report
+lazy from hwdemog.reports.study_page import write_study
 
 FigureFormat = Literal["svg", "pdf"]
 
@@ -165,8 +169,6 @@ def curve(
         plan, measurements = _measure(method, plan, options)
         result = evaluation.learning_curve(method, plan, measurements, metric, options)
         if folder:
-            from hwdemog.reports.curve_page import write_curve
-
             write_curve(result, folder, figures)
     return result
 
@@ -315,8 +317,6 @@ def reproduce(
         pages = load_data(data, grids.demo)
         result = studies.run_study(grids, pages, seed, Options(**work), checkpoints)
         if folder:
-            from hwdemog.reports.study_page import write_study
-
             write_study(result, folder, figures)
     checkpoints.clear()
     return result
@@ -397,8 +397,6 @@ def compare(
         named = _by_name(runs)
         differences = evaluation.compare_runs(named, _listed(metrics))
         if folder:
-            from hwdemog.reports.comparison_page import write_comparison
-
             write_comparison(named, differences, folder, figures)
     return differences
 
@@ -444,8 +442,6 @@ def _test(method: Method, plan: Plan, options: Options) -> tuple[Run, Plan, Meas
 
 
 def _save_run(run: Run, folder: Path, figures: Sequence[str]) -> None:
-    from hwdemog.reports.run_page import write_run_report
-
     evaluation.save_run(run, folder)
     write_run_report(run, folder, figures)
 

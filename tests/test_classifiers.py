@@ -33,7 +33,7 @@ def fitted(spec, values=VALUES, classes=CLASSES, validation=None):
     [
         ("svm:gamma=2", SVC(C=10, gamma=2 / 6)),
         ("svm_poly:C=10,degree=2", SVC(C=10, kernel="poly", degree=2, gamma=1 / 6, coef0=1)),
-        ("logistic:C=0.1", LogisticRegression(C=0.1)),
+        ("logistic:C=0.1", LogisticRegression(alpha=10)),
     ],
 )
 def test_exported_steps_score_as_scikit_learn_does(spec, peer):
@@ -150,15 +150,6 @@ def test_without_groups_a_built_in_takes_a_fixed_setting_and_with_them_it_tunes(
     assert svm.fit(VALUES[:, :3], CLASSES).best_params_ == {"gamma": 1, "C": 10}
     assert not hasattr(svm, "held_out_scores_")
     assert svm.fit(VALUES, CLASSES, groups=np.arange(90) // 2).best_params_["gamma"] < 1
-
-
-def test_logistic_does_not_set_the_parameter_that_scikit_learn_is_retiring(monkeypatch):
-    seen, fit = [], LogisticRegression.fit
-    monkeypatch.setattr(
-        LogisticRegression, "fit", lambda own, *a, **k: seen.append(own.C) or fit(own, *a, **k)
-    )
-    fitted("logistic:C=0.1")
-    assert set(seen) == {LogisticRegression().C}
 
 
 def test_regressors_equal_scikit_learns():

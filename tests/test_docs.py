@@ -77,7 +77,7 @@ def test_the_public_functions_have_examples_that_run(tmp_path, folder, monkeypat
     runner, finder = doctest.DocTestRunner(), doctest.DocTestFinder(recurse=False)
     for name, thing in public.items():
         if inspect.isfunction(thing):
-            assert all(f"{part}\n    ---" in thing.__doc__ for part in ("Parameters", "Examples"))
+            assert all(f"{part}\n---" in thing.__doc__ for part in ("Parameters", "Examples"))
         if inspect.isfunction(thing) or inspect.isclass(thing):
             for example in finder.find(thing, name, globs={"hwdemog": hwdemog, **public}):
                 runner.run(example)

@@ -14,7 +14,7 @@ import hwdemog
 from hwdemog import HwdemogError, Page, Split, testing
 from hwdemog.errors import NoWritingError
 from hwdemog.hookspecs import KINDS
-from hwdemog.plugins import registry
+from hwdemog.plugins import parameters, registry
 
 
 def built_in(kind):
@@ -205,3 +205,16 @@ def test_broken_and_clashing_packages_stop_nothing_else(tmp_path, folder):
     extract = ["extract", folder / "pages/01_a.png", "--out", tmp_path / "o.csv", "--feature"]
     assert "defined by hwdemog and rival" in command(*extract, "hog").stderr
     assert command(*extract, "lbp").returncode == 0
+
+
+def test_a_plugin_may_name_types_that_only_a_type_checker_imports():
+    @hwdemog.per_page
+    def ink_pixels(page: Unseen) -> Unseen:  # noqa: F821
+        return page.ink.sum()
+
+    def scaled_ink(page: Unseen, *, factor: float = 1.0) -> Unseen:  # noqa: F821
+        return [factor * ink_pixels(page)]
+
+    page = hwdemog.Page.from_ink([[1, 0, 1]])
+    assert hwdemog.extract(page, scaled_ink).tolist() == [[2]]
+    assert parameters.parse(scaled_ink, "factor=2.5") == {"factor": 2.5}

@@ -4,6 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
+lazy from sklearn.ensemble import ExtraTreesClassifier
+lazy from sklearn.linear_model import LogisticRegression
+lazy from sklearn.model_selection import PredefinedSplit, cross_val_predict
+lazy from sklearn.preprocessing import minmax_scale
 
 from hwdemog.arrays import FloatArray, IntArray, Json
 from hwdemog.data import Sample, assign_folds, units_by_class
@@ -20,10 +24,6 @@ def find_confounds(
     target: str, samples: Sequence[Sample], cues: Mapping[str, Mapping[str, float]], seed: int
 ) -> Iterator[Json]:
     """The cross-validated AUC of each cue alone, and of all together."""
-    from sklearn.ensemble import ExtraTreesClassifier
-    from sklearn.linear_model import LogisticRegression
-    from sklearn.preprocessing import minmax_scale
-
     samples = _in_large_classes([sample for sample in samples if sample.name in cues])
     if len({sample.label for sample in samples}) < 2:
         return
@@ -49,8 +49,6 @@ def _in_large_classes(samples: Sequence[Sample]) -> list[Sample]:
 
 
 def _auc(model: Any, columns: FloatArray, samples: Sequence[Sample], folds: IntArray) -> Estimate:
-    from sklearn.model_selection import PredefinedSplit, cross_val_predict
-
     labels = [str(sample.label) for sample in samples]
     cv = PredefinedSplit(folds)
     chances = cross_val_predict(model, columns, labels, cv=cv, method="predict_proba")

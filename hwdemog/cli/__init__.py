@@ -25,6 +25,8 @@ from hwdemog.cli import (
     serve,
     train,
 )
+lazy from hwdemog.cli.output import name_skipped, prepare_streams, tell
+lazy from hwdemog.errors import HwdemogError, TooFewLeftError
 
 NOT_DONE = 2
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000  # At Python's 700, collecting is a tenth of the start-up.
@@ -32,9 +34,6 @@ _OBJECTS_BETWEEN_COLLECTIONS = 50_000  # At Python's 700, collecting is a tenth 
 
 class _Commands(click.Group):
     def invoke(self, context: click.Context) -> Any:
-        from hwdemog.cli.output import name_skipped, prepare_streams, tell
-        from hwdemog.errors import HwdemogError, TooFewLeftError
-
         prepare_streams()
         try:
             try:

@@ -4,6 +4,10 @@ from typing import Any
 import click
 
 from hwdemog.cli import options
+lazy from hwdemog import api
+lazy from hwdemog.cli.output import print_json
+lazy from hwdemog.reports.audit import FAULTS, audit_tables
+lazy from hwdemog.reports.terminal import print_table
 
 
 @click.command()
@@ -23,11 +27,6 @@ def check(as_json: bool, **arguments: Any) -> None:
 
     DATA is a data set's folder or manifest.
     """
-    from hwdemog import api
-    from hwdemog.cli.output import print_json
-    from hwdemog.reports.audit import FAULTS, audit_tables
-    from hwdemog.reports.terminal import print_table
-
     audit = api.check(**arguments)
     if as_json:
         print_json(audit)

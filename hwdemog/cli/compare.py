@@ -3,6 +3,10 @@ from typing import Any
 import click
 
 from hwdemog.cli import options
+lazy from hwdemog import api
+lazy from hwdemog.cli.output import finish, print_as, print_json
+lazy from hwdemog.evaluation import load_run
+lazy from hwdemog.reports.scores import comparison_table, target_unit
 
 
 @click.command()
@@ -26,11 +30,6 @@ def compare(folders: tuple[str, ...], form: str, as_json: bool, **arguments: Any
 
     --out saves their scores in one table, and their ROC curves in one figure.
     """
-    from hwdemog import api
-    from hwdemog.cli.output import finish, print_as, print_json
-    from hwdemog.evaluation import load_run
-    from hwdemog.reports.scores import comparison_table, target_unit
-
     differences = api.compare(folders, **arguments)
     summary = load_run(folders[0]).summary
     if as_json:

@@ -3,6 +3,9 @@ from typing import Any
 import click
 
 from hwdemog.cli import options
+lazy from hwdemog import api
+lazy from hwdemog.cli.output import finish, print_as, print_json
+lazy from hwdemog.reports.curve import curve_table
 
 
 @click.command()
@@ -22,10 +25,6 @@ def curve(form: str, as_json: bool, **arguments: Any) -> None:
 
     --out saves the figure too.
     """
-    from hwdemog import api
-    from hwdemog.cli.output import finish, print_as, print_json
-    from hwdemog.reports.curve import curve_table
-
     result = api.curve(**arguments)
     if as_json:
         print_json(result.summary)

@@ -3,6 +3,10 @@ from typing import Any
 import click
 
 from hwdemog.cli import options
+lazy from hwdemog.cli.output import finish, print_json
+lazy from hwdemog.extraction import Options, measure_features
+lazy from hwdemog.extraction.export import writer_for
+lazy from hwdemog.outputs import claim_file
 
 
 @click.command()
@@ -25,11 +29,6 @@ def extract(
     **work: Any,
 ) -> None:
     """Write the descriptors of files and folders."""
-    from hwdemog.cli.output import finish, print_json
-    from hwdemog.extraction import Options, measure_features
-    from hwdemog.extraction.export import writer_for
-    from hwdemog.outputs import claim_file
-
     write = writer_for(out)
     with claim_file(out, overwrite, paths):
         measurements = measure_features(paths, feature, prepare, Options(**work))

@@ -3,6 +3,13 @@ from pathlib import Path
 import click
 
 from hwdemog.cli import options
+lazy from hwdemog.cli.output import finish, print_json, tell
+lazy from hwdemog.data import load_data
+lazy from hwdemog.downloading import fetch_into
+lazy from hwdemog.errors import HwdemogError
+lazy from hwdemog.plugins.registry import registry, resolve
+lazy from hwdemog.reports.plugins import described, terms_table
+lazy from hwdemog.reports.terminal import print_table
 
 
 @click.command()
@@ -30,11 +37,6 @@ def fetch(
 
 
 def _list(as_json: bool) -> None:
-    from hwdemog.cli.output import print_json
-    from hwdemog.plugins.registry import registry
-    from hwdemog.reports.plugins import described, terms_table
-    from hwdemog.reports.terminal import print_table
-
     downloads = registry().of_kind("download")
     if as_json:
         print_json([described(each) | {"terms": each.terms} for each in downloads])
@@ -44,12 +46,6 @@ def _list(as_json: bool) -> None:
 
 
 def _fetch(name: str, out: str | None, overwrite: bool, as_json: bool, progress: bool) -> None:
-    from hwdemog.cli.output import finish, print_json, tell
-    from hwdemog.data import load_data
-    from hwdemog.downloading import fetch_into
-    from hwdemog.errors import HwdemogError
-    from hwdemog.plugins.registry import resolve
-
     download = resolve("download", name)
     folder = Path(out or download.name).expanduser()
     tell(download.summary)

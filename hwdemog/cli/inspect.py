@@ -1,6 +1,16 @@
+lazy from pathlib import Path
+
 import click
 
 from hwdemog.cli import options
+lazy from hwdemog.cli.output import finish
+lazy from hwdemog.errors import HwdemogError
+lazy from hwdemog.images import one_page
+lazy from hwdemog.models import open_models
+lazy from hwdemog.models.inspecting import inspect_pages
+lazy from hwdemog.outputs import claim_file
+lazy from hwdemog.plugins.registry import resolve
+lazy from hwdemog.reports.inspection import write_inspection
 
 
 @click.command()
@@ -24,17 +34,6 @@ def inspect(
     PAGE is a file, or one page of it, as in scans.pdf#2.
     The page is shown as the model prepares it, unless --prepare names another way.
     """
-    from pathlib import Path
-
-    from hwdemog.cli.output import finish
-    from hwdemog.errors import HwdemogError
-    from hwdemog.images import one_page
-    from hwdemog.models import open_models
-    from hwdemog.models.inspecting import inspect_pages
-    from hwdemog.outputs import claim_file
-    from hwdemog.plugins.registry import resolve
-    from hwdemog.reports.inspection import write_inspection
-
     if not out.lower().endswith((".html", ".png")):
         raise HwdemogError(f"--out must end in .html or .png, and {out} does not.")
     source = one_page(path)

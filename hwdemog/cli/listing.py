@@ -1,6 +1,12 @@
 import click
 
 from hwdemog.cli import options
+lazy from hwdemog.cli.output import print_json
+lazy from hwdemog.hookspecs import KINDS
+lazy from hwdemog.plugins.registry import registry
+lazy from hwdemog.reports.plugins import described, plugin_table
+lazy from hwdemog.reports.table import Table
+lazy from hwdemog.reports.terminal import print_table
 
 
 @click.command("list")
@@ -8,13 +14,6 @@ from hwdemog.cli import options
 @options.plugin
 def list_plugins(as_json: bool) -> None:
     """Show the plugins, their parameters, and any that failed."""
-    from hwdemog.cli.output import print_json
-    from hwdemog.hookspecs import KINDS
-    from hwdemog.plugins.registry import registry
-    from hwdemog.reports.plugins import described, plugin_table
-    from hwdemog.reports.table import Table
-    from hwdemog.reports.terminal import print_table
-
     found = registry()
     listed = {kind: [described(plugin) for plugin in found.of_kind(kind)] for kind in KINDS}
     problems = found.failures | found.clashes()

@@ -7,6 +7,9 @@ from typing import Any
 import click
 
 from hwdemog import defaults
+lazy from hwdemog.cli.output import tell
+lazy from hwdemog.errors import HwdemogError
+lazy from hwdemog.plugins.registry import load_plugin
 
 Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
@@ -22,10 +25,6 @@ def together(*options: Decorator) -> Decorator:
 
 def _load_plugins(context: click.Context, parameter: click.Parameter, paths: tuple[str]) -> None:
     for path in paths:
-        from hwdemog.cli.output import tell
-        from hwdemog.errors import HwdemogError
-        from hwdemog.plugins.registry import load_plugin
-
         try:
             load_plugin(path)
         except HwdemogError as error:

@@ -5,15 +5,15 @@ import os
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NoReturn
+from typing import NoReturn
 
 import click
 
 from hwdemog.files import csv_lines, printable
-
-if TYPE_CHECKING:
-    from hwdemog.evaluation import Run
-    from hwdemog.reports.table import Table
+lazy from hwdemog.evaluation import Run
+lazy from hwdemog.reports.scores import narrow_run_table, run_table
+lazy from hwdemog.reports.table import Table, latex, markdown
+lazy from hwdemog.reports.terminal import print_table
 
 
 def prepare_streams() -> None:
@@ -39,20 +39,15 @@ def print_csv(rows: Iterable[Iterable[object]]) -> None:
     click.echo("".join(csv_lines(rows)).encode(errors="backslashreplace"), nl=False)
 
 
-def print_as(form: str, table: "Table") -> None:
+def print_as(form: str, table: Table) -> None:
     """`form` is text, markdown or latex."""
-    from hwdemog.reports.table import latex, markdown
-    from hwdemog.reports.terminal import print_table
-
     if form == "text":
         print_table(table)
     else:
         click.echo(latex(table) if form == "latex" else markdown(table), nl=False)
 
 
-def print_run(run: "Run", form: str, as_json: bool) -> None:
-    from hwdemog.reports.scores import narrow_run_table, run_table
-
+def print_run(run: Run, form: str, as_json: bool) -> None:
     if as_json:
         print_json(run.summary)
     else:

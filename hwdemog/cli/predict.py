@@ -4,6 +4,12 @@ from typing import Any
 import click
 
 from hwdemog.cli import options
+lazy from hwdemog.cli.output import print_csv, print_json, tell
+lazy from hwdemog.extraction import Options
+lazy from hwdemog.models import CAUTION, open_models
+lazy from hwdemog.models.answering import find_answers, verdicts_of
+lazy from hwdemog.reports.answers import print_answers
+lazy from hwdemog.reports.verdicts import verdict_rows
 
 
 @click.command()
@@ -26,13 +32,6 @@ def predict(
     **work: Any,
 ) -> None:
     """Predict a writer's traits, and say how sure that is."""
-    from hwdemog.cli.output import print_csv, print_json, tell
-    from hwdemog.extraction import Options
-    from hwdemog.models import CAUTION, open_models
-    from hwdemog.models.answering import find_answers, verdicts_of
-    from hwdemog.reports.answers import print_answers
-    from hwdemog.reports.verdicts import verdict_rows
-
     if as_json and as_csv:
         raise click.UsageError("Choose --json or --csv.")
     writers = find_answers(open_models(model, trust), pages, prior, same_writer, Options(**work))

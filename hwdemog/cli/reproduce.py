@@ -3,6 +3,11 @@ from typing import Any
 import click
 
 from hwdemog.cli import options
+lazy from hwdemog import api
+lazy from hwdemog.cli.output import finish, print_json, tell
+lazy from hwdemog.reports.study import study_notes, study_records, study_table, study_title
+lazy from hwdemog.reports.table import Table
+lazy from hwdemog.reports.terminal import print_table
 
 
 @click.command()
@@ -19,12 +24,6 @@ def reproduce(as_json: bool, **arguments: Any) -> None:
     STUDY is siddiqi2015, gattal2018, baselines or a TOML file. --out saves Markdown, LaTeX, CSV
     and each cell's run. A study that was stopped resumes if it is given the same --out.
     """
-    from hwdemog import api
-    from hwdemog.cli.output import finish, print_json, tell
-    from hwdemog.reports.study import study_notes, study_records, study_table, study_title
-    from hwdemog.reports.table import Table
-    from hwdemog.reports.terminal import print_table
-
     study = api.reproduce(**arguments)
     if study.resumed:
         tell(f"Resumed. Cells that were done already: {study.resumed}.")

@@ -4,6 +4,8 @@ import click
 from click.core import ParameterSource
 
 from hwdemog.cli import options
+lazy from hwdemog import api
+lazy from hwdemog.cli.output import finish, print_run
 
 _RECORDED = ("target", "prepare", "protocol", "seed")  # Their defaults yield to a replayed run.
 
@@ -23,9 +25,6 @@ _RECORDED = ("target", "prepare", "protocol", "seed")  # Their defaults yield to
 @click.pass_context
 def run(context: click.Context, /, form: str, as_json: bool, **arguments: Any) -> None:
     """Evaluate a method on writers that it has not seen."""
-    from hwdemog import api
-    from hwdemog.cli.output import finish, print_run
-
     for name in _RECORDED:
         if context.get_parameter_source(name) is ParameterSource.DEFAULT:
             del arguments[name]

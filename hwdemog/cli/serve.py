@@ -1,6 +1,13 @@
+lazy import threading
+lazy import webbrowser
+
 import click
+lazy from threadpoolctl import threadpool_limits
 
 from hwdemog.cli import options
+lazy from hwdemog.cli.output import tell
+lazy from hwdemog.web.app import create_app, open_choices
+lazy from hwdemog.web.server import address_of, listen
 
 _PORT = 8642
 
@@ -22,15 +29,6 @@ _PORT = 8642
 @options.together(options.trust, options.plugin)
 def serve(port: int | None, no_browser: bool, model: tuple[str, ...], trust: bool) -> None:
     """Examine scans on a web page that only this computer can reach."""
-    import threading
-    import webbrowser
-
-    from threadpoolctl import threadpool_limits
-
-    from hwdemog.cli.output import tell
-    from hwdemog.web.app import create_app, open_choices
-    from hwdemog.web.server import address_of, listen
-
     app = create_app(open_choices(model, trust))
     server = listen(app, [_PORT, 0] if port is None else [port])
     click.echo(address_of(server))

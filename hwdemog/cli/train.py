@@ -3,6 +3,10 @@ from typing import Any
 import click
 
 from hwdemog.cli import options
+lazy from hwdemog import api
+lazy from hwdemog.cli.output import finish, print_json
+lazy from hwdemog.reports.scores import card_table
+lazy from hwdemog.reports.terminal import print_table
 
 
 @click.command()
@@ -34,11 +38,6 @@ from hwdemog.cli import options
 @options.work
 def train(as_json: bool, **arguments: Any) -> None:
     """Fit a model on a data set, save it, and print its card."""
-    from hwdemog import api
-    from hwdemog.cli.output import finish, print_json
-    from hwdemog.reports.scores import card_table
-    from hwdemog.reports.terminal import print_table
-
     model = api.train(**arguments)
     if as_json:
         print_json(model.card)

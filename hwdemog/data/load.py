@@ -1,6 +1,5 @@
 """From `--data` to samples that have names, pages and units."""
 
-import inspect
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -18,6 +17,7 @@ from hwdemog.images import natural_order, pages_of
 from hwdemog.images.disk import as_on_disk, composed, is_file, is_folder
 from hwdemog.images.formats import is_image
 from hwdemog.plugins import registry
+from hwdemog.plugins.parameters import signature_of
 
 DataArg = PathArg | Sequence[PathArg] | None
 
@@ -118,7 +118,7 @@ def _needs_no_folder(spec: str) -> bool:
     if not registry.has("dataset", spec):
         return False
     reader = registry.resolve("dataset", spec)
-    root, *_ = inspect.signature(reader.function).parameters.values()
+    root, *_ = signature_of(reader.function).parameters.values()
     return root.default is None
 
 

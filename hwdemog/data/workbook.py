@@ -4,6 +4,10 @@ import io
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
+lazy from xml.etree import ElementTree
+lazy from zipfile import ZipFile
+
+lazy from python_calamine import CalamineError, CalamineWorkbook, MergedCellsNotSupported
 
 from hwdemog.errors import HwdemogError
 
@@ -27,8 +31,6 @@ def is_workbook(content: bytes) -> bool:
 
 def sheets(path: Path, content: bytes) -> Iterator[Grid]:
     """Each sheet's rows. A merged cell shows its value beside every row that it spans."""
-    from python_calamine import CalamineError, CalamineWorkbook, MergedCellsNotSupported
-
     try:
         with CalamineWorkbook.from_filelike(io.BytesIO(content)) as workbook:
             for name in workbook.sheet_names:
@@ -58,9 +60,6 @@ def _text(cell: object) -> str:
 
 def _ods_merges(content: bytes, sheet_name: str) -> Iterator[_Merge]:
     """The merged cells in one sheet of an .ods, which calamine does not report."""
-    from xml.etree import ElementTree
-    from zipfile import ZipFile
-
     with ZipFile(io.BytesIO(content)) as archive:
         xml = archive.read("content.xml")
     if b"number-rows-spanned" not in xml:

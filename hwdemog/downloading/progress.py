@@ -2,16 +2,15 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from rich.progress import Progress
+lazy from rich.console import Console
+lazy from rich.progress import DownloadColumn, Progress
 
 
 class _Bar:
     """pooch sets `total`, reports each chunk, and at the end resets the bar and fills it."""
 
-    def __init__(self, display: "Progress", name: str) -> None:
+    def __init__(self, display: Progress, name: str) -> None:
         self.total = 0
         self._display = display
         self._task = display.add_task(name, total=None)
@@ -28,9 +27,6 @@ class _Bar:
 
 @contextmanager
 def byte_progress(name: str, shown: bool) -> Iterator[_Bar]:
-    from rich.console import Console
-    from rich.progress import DownloadColumn, Progress
-
     columns = *Progress.get_default_columns(), DownloadColumn()
     display = Progress(*columns, console=Console(stderr=True), transient=True, disable=not shown)
     with display:

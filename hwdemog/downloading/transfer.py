@@ -10,6 +10,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+lazy import pooch
+lazy import requests
+
 from hwdemog.downloading.progress import byte_progress
 from hwdemog.errors import HwdemogError
 from hwdemog.files import PathArg
@@ -68,9 +71,6 @@ def download_file(url: str, checksum: str, path: PathArg) -> None:
 
 
 def _retrieve(url: str, checksum: str, name: str, keeping: _Keeping) -> str:
-    import pooch
-    import requests
-
     pooch.get_logger().setLevel(logging.WARNING)  # It would name the hidden folder at every file.
     again = "Run the command again: files that have arrived are kept."
     with byte_progress(name, shown=keeping.progress) as bar:
@@ -82,7 +82,7 @@ def _retrieve(url: str, checksum: str, name: str, keeping: _Keeping) -> str:
             problem = f"the server answered {error.response.status_code} {error.response.reason}."
         except requests.exceptions.ChunkedEncodingError:
             problem = f"the download was cut off. {again}"
-        except (requests.ConnectionError, requests.Timeout):
+        except requests.ConnectionError, requests.Timeout:
             problem = f"the connection failed. {again}"
         except requests.RequestException as error:
             problem = str(error)

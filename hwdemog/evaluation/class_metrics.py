@@ -67,7 +67,7 @@ def class_scores(rows: Sequence[Prediction], classes: Sequence[str]) -> ClassSco
         "balanced_log_loss": np.mean(class_losses, axis=0),
     }
     inflation = variance_inflation(rows, _signal(scores["auc"][0]))
-    labels = [classes[each] for each in tested]
+    labels = [classes[each] for each in tested.tolist()]
     return ClassScores(
         overall={metric: Jackknife.of(values, inflation) for metric, values in scores.items()},
         recalls={label: float(own[0]) for label, own in zip(labels, recalls, strict=True)},

@@ -7,6 +7,7 @@ from math import isfinite, isinf
 from typing import NamedTuple
 
 import numpy as np
+lazy from scipy.special import stdtr
 
 from hwdemog.arrays import Json
 from hwdemog.errors import HwdemogError, unknown
@@ -130,8 +131,6 @@ def compare_predictions(
 
 def paired(a: Jackknife, b: Jackknife, extra_inflation: float = 1) -> PairedTest:
     """Student's t test of b minus a, with the same unit left out of both in turn."""
-    from scipy.special import stdtr
-
     gap = b.value - a.value
     inflation = max(a.inflation, b.inflation) * extra_inflation
     error, degrees_of_freedom = Jackknife(gap, b.without - a.without, inflation).spread()

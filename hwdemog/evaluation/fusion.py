@@ -1,7 +1,7 @@
 """Runs that are made of other runs' predictions."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from hwdemog.arrays import Json
 from hwdemog.data import grouped
@@ -11,8 +11,6 @@ from hwdemog.evaluation.predictions import Prediction, mean_predictions
 from hwdemog.evaluation.provenance import versions
 from hwdemog.evaluation.recording import task_scores
 from hwdemog.evaluation.run import VERSION, Run
-
-T = TypeVar("T")
 
 
 def fuse_runs(runs: Mapping[str, Run]) -> Run:
@@ -78,5 +76,5 @@ def _of_all(records: Sequence[Json], key: str) -> list[Any]:
     return _distinct(item for record in records for item in record.get(key, ()))
 
 
-def _distinct(items: Iterable[T]) -> list[T]:
+def _distinct[T](items: Iterable[T]) -> list[T]:
     return list({repr(item): item for item in items}.values())

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from math import atanh, exp, hypot, inf, isfinite, log, sqrt, tanh
 from typing import NamedTuple, TypedDict
 
+lazy from scipy.special import ndtri, stdtrit
+
 from hwdemog.evaluation.resampling import Jackknife
 
 LEVEL = 0.95
@@ -37,8 +39,6 @@ def estimate(value: float, interval: Interval | None) -> Estimate:
 
 def t_quantile(degrees_of_freedom: float, level: float = LEVEL) -> float:
     """How many standard errors a two-sided interval reaches."""
-    from scipy.special import ndtri, stdtrit
-
     tail = (1 + level) / 2
     return float(ndtri(tail) if degrees_of_freedom == inf else stdtrit(degrees_of_freedom, tail))
 

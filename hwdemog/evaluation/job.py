@@ -102,7 +102,7 @@ def _contradictions(asked: Parts, saved: Parts) -> Iterator[str]:
 def same_part(first: object, second: object) -> bool:
     """Whether two records of one part of a method agree. A feature file may have moved."""
     if isinstance(first, list) and isinstance(second, list):
-        return len(first) == len(second) and all(map(_same_feature, first, second))
+        return len(first) == len(second) and all(map(_same_feature, first, second, strict=True))
     return first == second
 
 

@@ -1,6 +1,5 @@
 """Label the samples and split them, before any page is read."""
 
-import inspect
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -23,6 +22,7 @@ from hwdemog.files import PathArg
 from hwdemog.hookspecs import Function
 from hwdemog.learning import check_enough
 from hwdemog.plugins import registry
+from hwdemog.plugins.parameters import signature_of
 from hwdemog.plugins.plugin import Plugin
 from hwdemog.plugins.registry import PluginArg
 
@@ -94,7 +94,7 @@ def saved_splits(protocol: ProtocolArg) -> Path | None:
 def _propose(protocol: Plugin, samples: list[Sample], seed: int) -> list[Split]:
     labelled = [sample for sample in samples if sample.label is not None]
     offered = {"seed": seed, "unlabelled": [sample for sample in samples if sample.label is None]}
-    takes = inspect.signature(protocol.function).parameters
+    takes = signature_of(protocol.function).parameters
     extras = {name: value for name, value in offered.items() if name in takes}
     with protocol.blamed():
         return [_listed(split) for split in protocol(labelled, **extras)]

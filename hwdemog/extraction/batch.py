@@ -14,6 +14,7 @@ from hwdemog.extraction.cache import through_cache
 from hwdemog.extraction.facts import Facts
 from hwdemog.extraction.local import DescriptorStore
 from hwdemog.extraction.measurements import Block, Measurements, ViewRow
+from hwdemog.extraction.memory import reuse_large_blocks
 from hwdemog.extraction.options import Options
 from hwdemog.extraction.parallel import in_order
 from hwdemog.extraction.reading import Item, Look, Reading, Recipe
@@ -21,7 +22,6 @@ from hwdemog.extraction.workers import backend
 from hwdemog.files import PathArg
 from hwdemog.images import Source, find_pages
 from hwdemog.plugins.registry import PluginArg, PluginsArg, resolve, resolve_all
-from hwdemog.runtime import reuse_large_blocks
 
 PagesArg = PathArg | Item | Iterable[PathArg | Item]
 

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+lazy from platformdirs import user_cache_path
 
 from hwdemog.errors import HwdemogError
 from hwdemog.plugins.inputs import Inputs, changed
@@ -37,8 +38,6 @@ class _File(NamedTuple):
 
 class CacheFolder:
     def __init__(self) -> None:
-        from platformdirs import user_cache_path
-
         folder = os.environ.get("HWDEMOG_CACHE") or user_cache_path("hwdemog")
         self.path = Path(folder).expanduser()
         self.limit = _limit()

@@ -53,8 +53,8 @@ class Descriptors(Sequence[FloatArray]):
     @overload
     def __getitem__(self, index: int) -> FloatArray: ...
     @overload
-    def __getitem__(self, index: slice) -> "Descriptors": ...
-    def __getitem__(self, index: int | slice) -> "FloatArray | Descriptors":
+    def __getitem__(self, index: slice) -> Descriptors: ...
+    def __getitem__(self, index: int | slice) -> FloatArray | Descriptors:
         if isinstance(index, slice):
             return Descriptors(self._store, self._rows[index])
         return self._store.read(self._rows[index])

@@ -88,7 +88,7 @@ class Measurements:
     def column_names(self, *, local: bool = False) -> list[str]:
         return [f"{title}[{i}]" for title, block in self._titled(local) for i in range(block.width)]
 
-    def only(self, features: Sequence[Plugin]) -> "Measurements":
+    def only(self, features: Sequence[Plugin]) -> Measurements:
         """The same pages with some of the features, in this order."""
         chosen = [
             block

@@ -23,13 +23,9 @@ class Options:
 
     @property
     def threads(self) -> int:
-        if self.jobs:
-            return self.jobs
-        if hasattr(os, "sched_getaffinity"):  # Importing joblib for this would slow `predict`.
-            return len(os.sched_getaffinity(0))
-        return os.cpu_count() or 1
+        return self.jobs or os.process_cpu_count() or 1
 
-    def on_threads(self) -> "Options":
+    def on_threads(self) -> Options:
         """For a function of our own that is no named plugin, and so is unknown to workers."""
         return replace(self, processes=False, scheduler=None)
 

@@ -4,16 +4,15 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import TypeVar
 
-T = TypeVar("T")
-R = TypeVar("R")
+lazy from rich.console import Console
+lazy from rich.progress import MofNCompleteColumn, Progress
 
 # Results are taken this many a thread at a time, which takes the GIL from the workers less often.
 _BUNCH = 8
 
 
-def in_order(
+def in_order[T, R](
     job: Callable[[T], R], items: Sequence[T], threads: int, progress: str | None = None
 ) -> Iterator[R]:
     """`map(job, items)`. Only a few results wait at any time, so memory stays flat."""
@@ -26,7 +25,7 @@ def in_order(
             advance()
 
 
-def _on_threads(
+def _on_threads[T, R](
     job: Callable[[T], R], items: Sequence[T], threads: int, advance: Callable[[], None]
 ) -> Iterator[R]:
     pool = ThreadPoolExecutor(threads)
@@ -55,9 +54,6 @@ def _bar(description: str | None, total: int) -> Iterator[Callable[[], None]]:
     if not description or total < 2:
         yield lambda: None
         return
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
-
     console = Console(stderr=True)
     bar = Progress(
         *Progress.get_default_columns(),

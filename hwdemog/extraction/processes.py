@@ -9,9 +9,13 @@ from concurrent.futures import BrokenExecutor, Executor
 from contextlib import ExitStack, contextmanager
 from functools import cache
 from typing import Any
+lazy from concurrent.futures.process import ProcessPoolExecutor
+lazy from multiprocessing import get_context, parent_process
+
+lazy from threadpoolctl import threadpool_limits
 
 from hwdemog.errors import HwdemogError
-from hwdemog.runtime import reuse_large_blocks
+from hwdemog.extraction.memory import reuse_large_blocks
 
 _MOST_PROCESSES_ON_WINDOWS = 61
 
@@ -26,9 +30,6 @@ def process_pool(processes: int) -> Iterator[tuple[Callable[[Callable[[], Any]],
 
         @cache
         def pool() -> Executor:
-            from concurrent.futures.process import ProcessPoolExecutor
-            from multiprocessing import get_context
-
             executor = ProcessPoolExecutor(processes, get_context("spawn"), _set_up_worker)
             return stack.enter_context(executor)
 
@@ -44,8 +45,6 @@ def process_pool(processes: int) -> Iterator[tuple[Callable[[Callable[[], Any]],
 
 
 def _set_up_worker() -> None:
-    from threadpoolctl import threadpool_limits
-
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to answer.
     threadpool_limits(1)
     reuse_large_blocks()
@@ -53,8 +52,6 @@ def _set_up_worker() -> None:
 
 
 def _exit_with_parent() -> None:
-    from multiprocessing import parent_process
-
     parent = parent_process()
     assert parent is not None
     parent.join()

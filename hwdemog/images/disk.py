@@ -75,7 +75,7 @@ def is_missing(path: PathArg) -> bool:
     """Whether the file, or the folder or drive that should hold it, is not there."""
     try:
         Path(path).stat()
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return True
     except (OSError, ValueError) as error:
         return getattr(error, "winerror", None) in _WINDOWS_MISSING

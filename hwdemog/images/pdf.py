@@ -5,6 +5,7 @@ from math import atan2, degrees, hypot, isclose, prod, sqrt
 from typing import Any
 
 from PIL import Image, ImageOps
+lazy from pypdfium2 import PdfMatrix, raw
 
 from hwdemog.images.limits import MAX_PIXELS, check_size
 from hwdemog.images.pdf_file import Document
@@ -24,8 +25,6 @@ _THUMBNAIL_SIDE = 128  # Pixels. Enough to see whether a mask hides anything.
 
 def read_page(document: Document, frame: int) -> Image.Image:
     """One page, as a viewer shows it."""
-    from pypdfium2 import raw
-
     with document.page(frame) as page:
         # Text is passed over: on a scan it is recognised text or a stamp, and never handwriting.
         objects = list(page.get_objects(filter=[raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_PATH]))
@@ -53,8 +52,6 @@ def _embedded_scan(page: Any, picture: Any) -> Image.Image:
 
 
 def _has_pen_annotation(page: Any) -> bool:
-    from pypdfium2 import raw
-
     for index in range(raw.FPDFPage_GetAnnotCount(page)):
         annotation = raw.FPDFPage_GetAnnot(page, index)
         kind = raw.FPDFAnnot_GetSubtype(annotation)
@@ -66,8 +63,6 @@ def _has_pen_annotation(page: Any) -> bool:
 
 def _is_masked(picture: Any) -> bool:
     """Whether the page shows through the picture: a stencil, a soft mask or a colour key."""
-    from pypdfium2 import PdfMatrix
-
     placement = picture.get_matrix()
     picture.set_matrix(PdfMatrix().scale(_THUMBNAIL_SIDE, _THUMBNAIL_SIDE))
     thumbnail = _take(picture.get_bitmap(render=True, scale_to_original=False))

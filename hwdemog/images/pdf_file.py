@@ -10,12 +10,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
 
+lazy import pypdfium2
+
 from hwdemog.images.disk import Stamp, stamp_of
 
 _MOST_BYTES_HELD = 64 * 2**20  # PDFium keeps all that it has read until the document is closed.
 
 _lock = threading.Lock()  # PDFium is not thread-safe.
-_latest: dict[tuple[str, Stamp], "Document"] = {}  # Holds one at most.
+_latest: dict[tuple[str, Stamp], Document] = {}  # Holds one at most.
 
 
 class _Relay(io.RawIOBase):
@@ -68,8 +70,6 @@ class Document:
     @contextmanager
     def attached(self) -> Iterator[None]:
         """Open the file, and parse it unless that is done."""
-        import pypdfium2
-
         file = self._file
         with io.BytesIO(file) if isinstance(file, bytes) else Path(file).open("rb") as stream:
             self._relay.stream = stream

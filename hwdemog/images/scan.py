@@ -1,12 +1,12 @@
 """An image, and the part of it that counts as the page."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from hwdemog.arrays import BoolArray, ByteArray, FloatArray
-from hwdemog.runtime import lazy_property
 
 
 class Region(NamedTuple):
@@ -32,7 +32,7 @@ class Region(NamedTuple):
         """The rows and the columns."""
         return slice(self.y, self.bottom), slice(self.x, self.right)
 
-    def overlaps(self, other: "Region") -> bool:
+    def overlaps(self, other: Region) -> bool:
         """Whether the boxes share a pixel."""
         share_columns = self.x < other.right and other.x < self.right
         share_rows = self.y < other.bottom and other.y < self.bottom
@@ -52,7 +52,7 @@ class Scan:
         height, width = self.whole.shape
         return self.region or Region(0, 0, width, height)
 
-    @lazy_property
+    @cached_property
     def grey(self) -> ByteArray:
         """What a preparation is given."""
         return np.ascontiguousarray(np.rot90(self.whole[self.box.window], -self.turn // 90))
@@ -71,7 +71,7 @@ class Scan:
         }
         return np.array([*rows_and_columns[self.turn], [0, 0, 1]], float)
 
-    def turned(self, degrees: int) -> "Scan":
+    def turned(self, degrees: int) -> Scan:
         """The same, turned further clockwise."""
         return replace(self, turn=(self.turn + degrees) % 360)
 

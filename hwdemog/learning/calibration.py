@@ -6,6 +6,7 @@ The scores must come from pages that the classifier never saw.
 from typing import NamedTuple
 
 import numpy as np
+lazy from scipy.optimize import minimize, minimize_scalar
 
 from hwdemog.arrays import FloatArray, IntArray
 from hwdemog.learning.steps import Affine
@@ -47,8 +48,6 @@ def calibrate(scores: FloatArray, classes: IntArray) -> Affine:
     `scores` has a column for each class. The result gives log probabilities under equal priors,
     up to a constant.
     """
-    from scipy.optimize import minimize
-
     count = scores.shape[1]
     sizes = np.bincount(classes, minlength=count)
     weights = 1 / (count * sizes[classes, None])
@@ -77,8 +76,6 @@ def weigh_by_amount(
     scores: FloatArray, classes: IntArray, amounts: FloatArray, typical: float
 ) -> Weighting:
     """From the calibrated scores of parts of pages, with every class weighted equally."""
-    from scipy.optimize import minimize_scalar
-
     weights = 1 / np.bincount(classes)[classes]
 
     def loss(log_half: float) -> float:
@@ -97,7 +94,6 @@ def calibrate_numbers(
 
     Useless scores give a level line, which answers the median.
     """
-    from scipy.optimize import minimize_scalar
 
     def absolute_error(slope: float) -> float:
         rest = truth - slope * scores

@@ -6,7 +6,11 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import cache
+from importlib import import_module
 from typing import Any
+
+lazy from sklearn.exceptions import ConvergenceWarning
+lazy from threadpoolctl import ThreadpoolController
 
 
 class _Shared:
@@ -59,15 +63,11 @@ def _set_conditions(undo: ExitStack) -> list[warnings.WarningMessage]:
 
 @cache
 def _thread_pools() -> Any:
-    import sklearn  # noqa: F401  Its libraries must be loaded to be found.
-    from threadpoolctl import ThreadpoolController
-
+    import_module("sklearn")  # Its libraries must be loaded to be found.
     return ThreadpoolController()
 
 
 def _message(warning: warnings.WarningMessage) -> str:
-    from sklearn.exceptions import ConvergenceWarning
-
     if warning.category is ConvergenceWarning:
         return "A solver stopped at its iteration cap"
     return str(warning.message).rstrip(".")

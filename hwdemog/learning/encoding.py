@@ -10,6 +10,7 @@ from hwdemog.extraction import Measurements
 from hwdemog.extraction.local import Descriptors
 from hwdemog.learning.steps import Step, encode_page
 from hwdemog.plugins.plugin import Plugin
+lazy from hwdemog.learning.estimators import seed_estimator
 
 _PAGES_AT_ONCE = 32  # For a plugin's transformer, which may hold all that it is given.
 
@@ -48,8 +49,6 @@ def fit_encoder(
     encoder: Plugin, pages: Sequence[FloatArray], seed: int
 ) -> tuple[list[Step], Any, int]:
     """Its steps if it exports any, or else its transformer; and the length of its vectors."""
-    from hwdemog.learning.estimators import seed_estimator
-
     transformer = encoder()
     seed_estimator(transformer, seed)
     transformer.fit(pages)

@@ -1,6 +1,5 @@
 """Fit any scikit-learn estimator so that no fold inside it divides a writer."""
 
-import inspect
 from collections.abc import Iterator
 from typing import Any, ClassVar, Self
 
@@ -9,9 +8,13 @@ import sklearn
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.metadata_routing import get_routing_for_object
+lazy from sklearn.linear_model import LogisticRegression, RidgeCV
+lazy from sklearn.model_selection import GroupKFold, StratifiedGroupKFold
+lazy from sklearn.pipeline import make_pipeline
 
 from hwdemog.arrays import FloatArray
 from hwdemog.learning.task import Task
+from hwdemog.plugins.parameters import signature_of
 
 _NESTED_FOLDS = 3  # Of an estimator that is itself fitted on a fold.
 
@@ -27,7 +30,7 @@ def fit_estimator(estimator: Any, values: FloatArray, targets: NDArray[Any], tas
     """An outermost `fit` that takes `task` is given it. Any estimator may ask for `groups`."""
     _keep_writers_apart(estimator, task, sees_all_rows=True)
     seed_estimator(estimator, task.seed)
-    takes = inspect.signature(estimator.fit).parameters
+    takes = signature_of(estimator.fit).parameters
     known = {"task": task, "groups": task.groups}
     given = {name: value for name, value in known.items() if name in takes}
     if given or not _asks_for_groups(estimator):
@@ -91,15 +94,10 @@ def _folds_by_writer(cv: Any, task: Task) -> bool:
 
 
 def _group_splitter(task: Task) -> Any:
-    from sklearn.model_selection import GroupKFold, StratifiedGroupKFold
-
     return GroupKFold(_NESTED_FOLDS) if task.numeric else StratifiedGroupKFold(_NESTED_FOLDS)
 
 
 def _taking_groups(final: Any, task: Task) -> Any:
-    from sklearn.linear_model import LogisticRegression, RidgeCV
-    from sklearn.pipeline import make_pipeline
-
     if final is None:  # As scikit-learn's stacks would choose.
         final = RidgeCV() if task.numeric else LogisticRegression()
     return make_pipeline(TakeGroups(), final)

@@ -6,6 +6,8 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
+lazy from sklearn.base import is_classifier
+lazy from sklearn.pipeline import make_pipeline
 
 from hwdemog.arrays import FloatArray
 from hwdemog.errors import HwdemogError
@@ -16,6 +18,7 @@ from hwdemog.learning.reduction import fit_reducer, reduced
 from hwdemog.learning.steps import Affine, Step
 from hwdemog.learning.task import Examples, Task, make_task
 from hwdemog.plugins.plugin import Plugin
+lazy from hwdemog.learning.estimators import fit_estimator
 
 
 class _Fit(NamedTuple):
@@ -33,8 +36,6 @@ class _Fit(NamedTuple):
 
     @property
     def estimator(self) -> Any:
-        from sklearn.pipeline import make_pipeline
-
         if not self.transformers:
             return self.classifier
         return make_pipeline(*self.transformers, self.classifier)
@@ -118,10 +119,6 @@ def _fit(
     train: Examples,
     validation: Examples | None,
 ) -> _Fit:
-    from sklearn.base import is_classifier
-
-    from hwdemog.learning.estimators import fit_estimator
-
     transformers = []
     for reducer in reducers:
         with reducer.blamed():

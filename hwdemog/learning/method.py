@@ -44,7 +44,7 @@ class Method:
         encoder: PluginsArg | None = None,
         view: PluginsArg | None = None,
         reduce: PluginsArg | None = None,
-    ) -> "Method":
+    ) -> Method:
         """The recommended feature brings its classifier, and that its views."""
         features = resolve_all("feature", feature or defaults.FEATURE)
         if classifier is None:

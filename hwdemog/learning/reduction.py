@@ -7,6 +7,7 @@ import numpy as np
 
 from hwdemog.learning.task import Examples, make_task
 from hwdemog.plugins.plugin import Plugin
+lazy from hwdemog.learning.estimators import fit_estimator
 
 
 def fit_reducer(
@@ -17,8 +18,6 @@ def fit_reducer(
     seed: int,
 ) -> Any:
     """Its transformer, fitted on the pages and not on their views."""
-    from hwdemog.learning.estimators import fit_estimator
-
     pages = train.subset(np.arange(len(train.samples)))
     task = make_task(pages, None, classes, columns, seed)
     transformer = reducer(task)

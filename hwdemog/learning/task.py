@@ -84,7 +84,7 @@ class Examples(NamedTuple):
             own = np.array([sample.value for sample in self.samples], float)
         return own[self.pages]
 
-    def subset(self, rows: IntArray) -> "Examples":
+    def subset(self, rows: IntArray) -> Examples:
         """These rows, in rising order. They must hold the page of each view among them."""
         count = len(self.samples)
         pages = rows[rows < count]

@@ -123,10 +123,10 @@ def _with_scraps_pooled(model: Trained, pages: Sequence[Evidence]) -> list[Evide
         return list(pages)
     outlines = _outlines(scraps)
     facts = [scrap.facts for scrap in scraps if scrap.facts]
-    together = facts[outlines.argmax()]._replace(outline=outlines.sum())
+    together = facts[outlines.argmax()]._replace(outline=float(outlines.sum()))
     vector = np.average(_vectors(scraps), axis=0, weights=outlines)
     everything = _distinct([page for page in pages if page.scrap or not page.objection])
-    objection = model.familiarity.shortage(_outlines(everything).sum())
+    objection = model.familiarity.shortage(float(_outlines(everything).sum()))
     objection = objection or model.familiarity.objection(vector, together)
     if objection == UPSIDE_DOWN:
         objection += " Turn each scrap the right way up."
@@ -146,7 +146,7 @@ def _odds(model: Trained, pages: Sequence[Evidence], prior: Mapping[str, float])
     by_page = predictor.log_probabilities(vectors, in_all)
     scores = np.average(by_page, axis=0, weights=outlines if predictor.weighting else None)
     # An unusual page is vouched for only by the few validation pages that were as unusual.
-    peers = max(map(model.familiarity.peers, vectors, outlines))
+    peers = max(map(model.familiarity.peers, vectors, outlines, strict=True))
     cap = min(model.cap, max(peers, _LOWEST_CAP))
     return odds_of(model.discount * scores, cap, prior)
 

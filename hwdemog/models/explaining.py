@@ -92,12 +92,14 @@ def _effects(model: Trained, words: Measurements) -> FloatArray:
         return effects
     vectors = model.predictor.vectors(words.only(model.features), rows)
     outlines = words.amounts(rows)[:, None]
-    outline = outlines.sum()
+    outline = float(outlines.sum())
     weighted = outlines * vectors
     total = weighted.sum(axis=0, keepdims=True)
     with_all = total / outline
     without_each = (total - weighted) / (outline - outlines)
-    effects[rows] = _scores(model, with_all, outline) - _scores(model, without_each, outline)
+    effects[rows] = np.subtract(
+        _scores(model, with_all, outline), _scores(model, without_each, outline)
+    )
     return effects
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
+lazy from sklearn.utils.extmath import randomized_svd
 
 from hwdemog.arrays import FloatArray
 from hwdemog.data import assign_folds
@@ -164,8 +165,6 @@ def _chance_factor(noisy_outline: float, outlines: ArrayLike) -> FloatArray:
 
 
 def _principal_directions(rows: FloatArray, count: int) -> FloatArray:
-    from sklearn.utils.extmath import randomized_svd
-
     if not count:
         return np.empty((0, rows.shape[1]), np.float32)
     _, _, directions = randomized_svd(rows, count, random_state=0)

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+lazy from PIL import Image, ImageDraw
 
 from hwdemog.arrays import ByteArray, FloatArray
 from hwdemog.errors import HwdemogError, PageError
@@ -87,8 +88,6 @@ def check_probe(
 
 def draw_loops(seed: int = 0) -> ByteArray:
     """Three lines of looping words on shaded paper."""
-    from PIL import Image, ImageDraw
-
     rng = np.random.default_rng(seed)
     image = Image.new("L", (1300, 520), 255)
     angles = np.linspace(0, 10 * np.pi, 200)

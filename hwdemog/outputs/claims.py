@@ -6,6 +6,8 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+lazy from filelock import FileLock, Timeout
+
 from hwdemog.errors import HwdemogError, some
 from hwdemog.files import PathArg
 from hwdemog.outputs.ownership import RECORD, files_in, is_ours, ours_in, record_files
@@ -97,8 +99,6 @@ def _rank(name: str) -> int:
 
 @contextmanager
 def _locked(lock_file: Path, path: Path) -> Iterator[None]:
-    from filelock import FileLock, Timeout
-
     new_folders = [folder for folder in lock_file.parents if not folder.exists()]
     lock = FileLock(lock_file, blocking=False)
     try:

@@ -52,7 +52,7 @@ def ours_in(folder: Path) -> list[str]:
     """The files that hwdemog wrote in this folder, and that nobody has changed since."""
     try:
         digests = dict(json.loads((folder / RECORD).read_bytes()))
-    except (OSError, TypeError, ValueError):
+    except OSError, TypeError, ValueError:
         return [name for name in _unrecorded(folder) if (folder / name).is_file()]
     inside = (
         name for name in digests if (folder / name).resolve().is_relative_to(folder.resolve())

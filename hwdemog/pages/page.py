@@ -1,10 +1,9 @@
 """The ink of one page, and steps that are computed once for it."""
 
 import copy
-import inspect
 from collections.abc import Callable, Hashable, Mapping
-from functools import lru_cache, wraps
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from functools import cached_property, lru_cache, wraps
+from typing import Any, Concatenate
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,10 +12,7 @@ from hwdemog.arrays import BoolArray, ByteArray, FloatArray
 from hwdemog.errors import HwdemogError
 from hwdemog.images import Scan
 from hwdemog.pages.geometry import move_points, warp
-from hwdemog.runtime import lazy_property
-
-P = ParamSpec("P")
-R = TypeVar("R")
+from hwdemog.plugins.parameters import signature_of
 
 
 class Page:
@@ -79,7 +75,7 @@ class Page:
         self._prepare: Callable[[Scan], Page] | None = None
 
     @classmethod
-    def from_ink(cls, mask: ArrayLike) -> "Page":
+    def from_ink(cls, mask: ArrayLike) -> Page:
         """A page with a copy of this ink: a 2-D array that is 0 for paper."""
         values = np.asarray(mask)
         if values.ndim != 2 or not values.size:
@@ -90,7 +86,7 @@ class Page:
             raise HwdemogError("Ink must be a mask, 0 for paper. Use read_page for a grey image.")
         return cls(values != 0)
 
-    @lazy_property
+    @cached_property
     def grey(self) -> ByteArray:
         """The prepared page in 8-bit grey, aligned with `ink`. Ink is dark."""
         if self._make_grey:
@@ -135,7 +131,7 @@ class Page:
             return dict(masks)
         return {name: self.scan.put_back(mask) for name, mask in masks.items()}
 
-    def prepared_by(self, name: str, prepare: Callable[[Scan], "Page"], scan: Scan) -> None:
+    def prepared_by(self, name: str, prepare: Callable[[Scan], Page], scan: Scan) -> None:
         """The framework says where a page came from, once its preparation has returned it."""
         self.preparation = name
         self.scan = scan
@@ -151,17 +147,17 @@ class Page:
         bottom, right = np.ceil(corners.max(axis=0)).astype(int)
         return self.scan.grey[top:bottom, left:right].copy()
 
-    def prepare(self, image: ByteArray) -> "Page":
+    def prepare(self, image: ByteArray) -> Page:
         """Another grey image, prepared as this page was. With no preparation, its dark half."""
         if self._prepare:
             return self._prepare(Scan(image))
         return Page(image < 128, grey=image.copy)
 
-    def rearranged(self, move: Callable[[NDArray[Any]], NDArray[Any]]) -> "Page":
+    def rearranged(self, move: Callable[[NDArray[Any]], NDArray[Any]]) -> Page:
         """A new page, with the pixels of both `ink` and `grey` cut or moved by this function."""
         return Page(move(self.ink).copy(), grey=lambda: move(self.grey))
 
-    def copy(self) -> "Page":
+    def copy(self) -> Page:
         """The same page with pixels of its own, and nothing computed yet."""
         twin = copy.copy(self)
         twin.ink = self.ink.copy()
@@ -170,7 +166,7 @@ class Page:
             twin.grey = self.grey.copy()
         return twin
 
-    def same_pixels(self, other: "Page") -> bool:
+    def same_pixels(self, other: Page) -> bool:
         """Whether `ink`, and `grey` if this page has made it, equal the other page's."""
         if not np.array_equal(self.ink, other.ink):
             return False
@@ -188,7 +184,7 @@ class Page:
             )
         return np.eye(3) if self._transform is None else self._transform
 
-    def __copy__(self) -> "Page":
+    def __copy__(self) -> Page:
         twin = object.__new__(type(self))
         vars(twin).update(vars(self))
         return twin
@@ -205,7 +201,7 @@ class Page:
         return f"<Page of {self.ink.shape[1]} x {self.ink.shape[0]} pixels>"
 
 
-def per_page(step: Callable[Concatenate[Page, P], R]) -> Callable[Concatenate[Page, P], R]:
+def per_page[**P, R](step: Callable[Concatenate[Page, P], R]) -> Callable[Concatenate[Page, P], R]:
     """Compute `step(page, ...)` once for each page and arguments, however many features ask.
 
     Parameters
@@ -227,7 +223,7 @@ def per_page(step: Callable[Concatenate[Page, P], R]) -> Callable[Concatenate[Pa
     >>> row_sums(page) is row_sums(page)
     True
     """
-    signature = inspect.signature(step)
+    signature = signature_of(step)
 
     @lru_cache(maxsize=256)  # On a single word, binding would cost more than most steps do.
     def key_of(*arguments: Hashable, **keywords: Hashable) -> Hashable:

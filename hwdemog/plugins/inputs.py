@@ -74,7 +74,7 @@ def digest_now(path: str) -> str:
             names = sorted(child.name for child in Path(path).iterdir())
             return sha256(os.fsencode("/".join(names))).hexdigest()
         return content_digest(path) if Path(path).is_file() else ""
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return ""
 
 

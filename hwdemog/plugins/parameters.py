@@ -2,8 +2,9 @@
 
 import inspect
 import math
+from annotationlib import Format
 from contextlib import suppress
-from types import NoneType, UnionType
+from types import NoneType
 from typing import Any, Literal, Union, get_args, get_origin
 
 from hwdemog.errors import HwdemogError, unknown
@@ -13,11 +14,16 @@ _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0"
 _WANTED = {int: "a whole number", float: "a number", bool: "true or false"}
 
 
+def signature_of(function: Function) -> inspect.Signature:
+    """Its annotations are not evaluated: they may name what only a type checker imports."""
+    return inspect.signature(function, annotation_format=Format.STRING)
+
+
 def defaults(function: Function) -> dict[str, Any]:
     """A plugin's parameters: its keyword-only arguments that have defaults."""
     return {
         name: parameter.default
-        for name, parameter in inspect.signature(function).parameters.items()
+        for name, parameter in signature_of(function).parameters.items()
         if parameter.kind is parameter.KEYWORD_ONLY and parameter.default is not parameter.empty
     }
 
@@ -57,7 +63,7 @@ def _parse_one(function: Function, item: str) -> tuple[str, Any]:
         )
     known = defaults(function)
     if name not in known:
-        if name in inspect.signature(function).parameters:
+        if name in signature_of(function).parameters:
             raise HwdemogError(f"{plugin}: to be set, {name} must follow a * and have a default.")
         raise unknown(f"parameter of {plugin}", name, known)
     try:
@@ -90,7 +96,7 @@ def _type_of(function: Function, name: str, default: Any) -> Any:
 
 def _convert(text: str, kind: Any) -> Any:
     options = get_args(kind)
-    if get_origin(kind) in (Union, UnionType):
+    if get_origin(kind) is Union:
         return _first_that_fits(text, options)
     if get_origin(kind) is Literal:
         return _one_of(text, options)

@@ -82,7 +82,7 @@ class Plugin:
         """Turn a crash into an error that names this plugin."""
         try:
             yield
-        except (HwdemogError, MemoryError):
+        except HwdemogError, MemoryError:
             raise
         except Exception as error:
             if isinstance(error.__context__, KeyboardInterrupt):

@@ -5,12 +5,10 @@ from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from textwrap import dedent, shorten
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from hwdemog.errors import HwdemogError, unknown
 from hwdemog.hookspecs import Function
-
-F = TypeVar("F", bound=Function)
 
 _BIBLIOGRAPHY = Path(__file__).parents[1] / "resources" / "references.bib"
 _ENTRY_START = re.compile(r"^(?=[ \t]*@)", re.MULTILINE)
@@ -24,7 +22,7 @@ class Reference(NamedTuple):
     bibtex: str
 
 
-def cites(*works: str) -> Callable[[F], F]:
+def cites[F: Function](*works: str) -> Callable[[F], F]:
     """Give a plugin its references, for the reports of the runs that use it.
 
     Parameters

@@ -132,7 +132,7 @@ def _common_folder(paths: Sequence[str]) -> str:
 
 
 def _line(cells: Sequence[str], widths: Sequence[int]) -> str:
-    return _GAP.join(map(set_cell_size, cells, widths)).rstrip()
+    return _GAP.join(map(set_cell_size, cells, widths, strict=True)).rstrip()
 
 
 def _wrapped(text: str, room: int, indent: str = "") -> Iterator[str]:

@@ -91,7 +91,9 @@ def _responses(finding: Finding, inspection: Inspection) -> Iterator[Response]:
             continue
         effects = explanation.effects[:, column]
         picture = coloured_words(explanation.page, effects)
-        yield Response(inspected.source.name, picture, _largest(finding, np.abs(effects).max()))
+        yield Response(
+            inspected.source.name, picture, _largest(finding, float(np.abs(effects).max()))
+        )
 
 
 def _largest(finding: Finding, effect: float) -> str:

@@ -62,7 +62,7 @@ def _sample(rows: Sequence[Prediction]) -> Sequence[Prediction]:
     if len(rows) <= _MOST_DOTS:
         return rows
     chosen = np.random.default_rng(0).choice(len(rows), _MOST_DOTS, replace=False)
-    return [rows[i] for i in chosen]
+    return [rows[i] for i in chosen.tolist()]
 
 
 def _limits(values: FloatArray) -> tuple[float, float]:

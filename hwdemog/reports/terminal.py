@@ -74,7 +74,7 @@ def _fitted_widths(
 
 def _grid_row(row: Sequence[str], widths: Sequence[int], gap: str, labels: int) -> Iterator[str]:
     """Text stands to the left of its column, and numbers to the right."""
-    for line in zip_longest(*map(_wrap, row, widths), fillvalue=""):
+    for line in zip_longest(*map(_wrap, row, widths, strict=True), fillvalue=""):
         cells = []
         for column, text in enumerate(line):
             padding = " " * (widths[column] - cell_len(text))

@@ -70,7 +70,7 @@ def load_outcome(path: Path, plan: Plan, measurements: Measurements) -> Outcome 
             predictions = predictions_of(split, number, fold["outputs"], plan.classes, measurements)
             folds.append(Fold(split, number, predictions, fold["tuning_score"], fold["settings"]))
         return Outcome(folds, Counter(saved["warnings"]))
-    except (OSError, KeyError, TypeError, ValueError):
+    except OSError, KeyError, TypeError, ValueError:
         return None
 
 

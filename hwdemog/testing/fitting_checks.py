@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+lazy from sklearn.linear_model import RidgeClassifier
 
 from hwdemog.data import Sample
 from hwdemog.learning import Examples, Task, fit_predictor, fitting_conditions
@@ -31,8 +32,6 @@ def check_reducer(reducer: PluginArg) -> None:
 
 
 def _linear(task: Task) -> Any:
-    from sklearn.linear_model import RidgeClassifier
-
     return RidgeClassifier()
 
 

@@ -73,7 +73,7 @@ def check_view(view: PluginArg) -> None:
         with failing(f"on a page of {name}"):
             first, second = (apply_view(plugin, page) for _ in range(2))
             aligned = all(each.grey.shape == each.ink.shape for each in first)
-        same = len(first) == len(second) and all(map(Page.same_pixels, first, second))
+        same = len(first) == len(second) and all(map(Page.same_pixels, first, second, strict=True))
         require(same, f"{plugin.name} is not deterministic.")
         require(aligned, f"{plugin.name} gave a page whose grey and ink differ in shape.")
         if name == "writing":

@@ -45,7 +45,7 @@ def read_job(request: Request, choices: int) -> Job:
             choice=_one_of(range(choices), asked.get("choice", 0)),
             prior={label: float(share) for label, share in asked.get("prior", {}).items()},
         )
-    except (ArithmeticError, AttributeError, KeyError, RecursionError, TypeError, ValueError):
+    except ArithmeticError, AttributeError, KeyError, RecursionError, TypeError, ValueError:
         raise HwdemogError("The request cannot be understood. Reload the page.") from None
     if not 1 <= len(job.sources) <= MOST_PAGES:
         raise HwdemogError(f"Choose from 1 to {MOST_PAGES} pages as one writer's.")

@@ -2,6 +2,19 @@
 
 from typing import Any
 
+lazy from sklearn.ensemble import (
+    BaggingClassifier,
+    BaggingRegressor,
+    GradientBoostingClassifier,
+    GradientBoostingRegressor,
+    RandomForestClassifier,
+    RandomForestRegressor,
+    StackingClassifier,
+    StackingRegressor,
+)
+lazy from sklearn.linear_model import LinearRegression, LogisticRegression
+lazy from sklearn.tree import DecisionTreeClassifier
+
 from hwdemog import HwdemogError, Task, cites
 from hwdemog_plugins.classifiers.single import ridge, svm
 
@@ -9,8 +22,6 @@ from hwdemog_plugins.classifiers.single import ridge, svm
 @cites("breiman2001")
 def random_forest(task: Task, *, trees: int = 200) -> Any:
     """Breiman's random forest: each split chooses among the square root of the columns."""
-    from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
-
     _check_trees(trees)
     if task.numeric:
         return RandomForestRegressor(trees, max_features="sqrt")
@@ -20,9 +31,6 @@ def random_forest(task: Task, *, trees: int = 200) -> Any:
 @cites("breiman1996")
 def bagging(task: Task, *, trees: int = 50, columns: float = 0.1) -> Any:
     """Decision trees, each on a bootstrap sample of the pages and this share of the columns."""
-    from sklearn.ensemble import BaggingClassifier, BaggingRegressor
-    from sklearn.tree import DecisionTreeClassifier
-
     _check_trees(trees)
     if not 0 < columns <= 1:
         raise HwdemogError(f"bagging's columns is a share above 0 and up to 1, not {columns}.")
@@ -35,8 +43,6 @@ def bagging(task: Task, *, trees: int = 50, columns: float = 0.1) -> Any:
 @cites("friedman2001")
 def boosting(task: Task, *, trees: int = 100, depth: int = 3) -> Any:
     """Friedman's gradient boosting. Each split chooses among the square root of the columns."""
-    from sklearn.ensemble import GradientBoostingClassifier, GradientBoostingRegressor
-
     _check_trees(trees)
     if depth < 1:
         raise HwdemogError(f"boosting's depth must be 1 or more, not {depth}.")
@@ -47,9 +53,6 @@ def boosting(task: Task, *, trees: int = 100, depth: int = 3) -> Any:
 @cites("wolpert1992", "ahmed2017")
 def stacking(task: Task, *, trees: int = 50) -> Any:
     """A linear model of the held-out scores of `ridge`, `svm` and `random_forest`."""
-    from sklearn.ensemble import StackingClassifier, StackingRegressor
-    from sklearn.linear_model import LinearRegression, LogisticRegression
-
     forest = random_forest(task, trees=trees)  # Few, as one calibrated fit grows it 36 times.
     members = [("ridge", ridge(task)), ("svm", svm(task)), ("forest", forest)]
     if task.numeric:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -9,7 +10,6 @@ import numpy as np
 
 from hwdemog.arrays import BoolArray, FloatArray, IntArray
 from hwdemog.learning import Folds, Step, apply_steps, standardize
-from hwdemog.runtime import lazy_property
 
 Setting = dict[str, Any]
 
@@ -25,12 +25,12 @@ class Problem:
     numeric: bool
     seed: int
 
-    @lazy_property
+    @cached_property
     def products(self) -> FloatArray:
         values = self.values.astype(np.float64)
         return values @ values.T
 
-    @lazy_property
+    @cached_property
     def is_page(self) -> BoolArray:
         """And not a view."""
         return self.pages == np.arange(len(self.pages))
@@ -53,7 +53,7 @@ class Fit(NamedTuple):
     export: Callable[[], list[Step]]  # Costly for an SVM, so it is called only for the winner.
 
     @classmethod
-    def of(cls, steps: list[Step], test_values: FloatArray) -> "Fit":
+    def of(cls, steps: list[Step], test_values: FloatArray) -> Fit:
         return cls(apply_steps(steps, test_values), steps.copy)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
+lazy from sklearn.linear_model import LogisticRegression
 
 from hwdemog.arrays import FloatArray, IntArray
 from hwdemog.learning import Affine, Step, balance_blocks
@@ -36,16 +37,13 @@ class Logistic(Learner):
     def fits(
         self, problem: Problem, train: IntArray, test: IntArray, grid: Sequence[Setting]
     ) -> Iterator[Fit]:
-        from sklearn.linear_model import LogisticRegression
-
         values = problem.values[train]
         for setting in grid:
-            # Weighting every row by C is the same as passing C, which scikit-learn is to retire.
             lines = [
-                LogisticRegression(max_iter=1000).fit(
+                LogisticRegression(alpha=1 / setting["C"], max_iter=1000).fit(
                     values,
                     problem.targets[train, output],
-                    sample_weight=setting["C"] * problem.weights(train, output),
+                    sample_weight=problem.weights(train, output),
                 )
                 for output in problem.outputs
             ]

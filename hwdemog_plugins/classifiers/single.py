@@ -4,6 +4,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from hwdemog import HwdemogError, Task, cites
+lazy from hwdemog_plugins.classifiers.linear import Logistic, Ridge
+lazy from hwdemog_plugins.classifiers.network import Network
+lazy from hwdemog_plugins.classifiers.nuisance import Steady
+lazy from hwdemog_plugins.classifiers.svms import PolynomialSvm, RbfSvm
+lazy from hwdemog_plugins.classifiers.tuned import TunedClassifier, TunedRegressor
 
 # The values that tuning tries, and the one that is used where writers are unknown.
 _Choice = tuple[Sequence[float | None], float | None]
@@ -25,16 +30,12 @@ def svm(task: Task, *, C: float = 10.0, gamma: float | None = None) -> Any:
 
     `gamma` is relative: 1 means one over the number of columns.
     """
-    from hwdemog_plugins.classifiers.svms import RbfSvm
-
     return _tuned(task, RbfSvm(), gamma=_unless(gamma, _KERNEL_WIDTHS), C=([C], C))
 
 
 @cites("vapnik1995", "siddiqi2015")
 def svm_poly(task: Task, *, C: float | None = None, degree: int | None = None) -> Any:
     """2015: a polynomial SVM on standardised columns, with C (10 to 10^7) and degree tuned."""
-    from hwdemog_plugins.classifiers.svms import PolynomialSvm
-
     return _tuned(
         task, PolynomialSvm(), degree=_unless(degree, _DEGREES), C=_unless(C, _POLYNOMIAL_COSTS)
     )
@@ -43,8 +44,6 @@ def svm_poly(task: Task, *, C: float | None = None, degree: int | None = None) -
 @cites("siddiqi2015")
 def ann(task: Task, *, hidden: int | None = None, decay: float | None = None) -> Any:
     """2015: one sigmoid hidden layer, of the paper's size for its features and else tuned."""
-    from hwdemog_plugins.classifiers.network import Network
-
     return _tuned(
         task, Network(), hidden=_unless(hidden, _HIDDEN_UNITS), decay=_unless(decay, _DECAYS)
     )
@@ -52,8 +51,6 @@ def ann(task: Task, *, hidden: int | None = None, decay: float | None = None) ->
 
 def logistic(task: Task, *, C: float | None = None) -> Any:
     """Logistic regression on standardised columns, with its penalty tuned. For classes only."""
-    from hwdemog_plugins.classifiers.linear import Logistic
-
     if task.numeric:
         raise HwdemogError(
             "The classifier logistic cannot predict a number. Use ridge or svm, or make classes "
@@ -65,16 +62,12 @@ def logistic(task: Task, *, C: float | None = None) -> Any:
 @cites("hoerl1970")
 def ridge(task: Task, *, penalty: float | None = None) -> Any:
     """Ridge regression on square roots, with every block weighted equally."""
-    from hwdemog_plugins.classifiers.linear import Ridge
-
     return _tuned(task, Ridge(), penalty=_unless(penalty, _PENALTIES))
 
 
 @cites("hoerl1970")
 def steady(task: Task, *, penalty: float | None = None, views_weight: float = 3.0) -> Any:
     """Recommended: ridge regression that learns to ignore what differs between a page's views."""
-    from hwdemog_plugins.classifiers.nuisance import Steady
-
     if views_weight < 0:
         raise HwdemogError(f"The classifier's views_weight must be 0 or more, not {views_weight}.")
     return _tuned(task, Steady(views_weight), penalty=_unless(penalty, _STEADY_PENALTIES))
@@ -85,8 +78,6 @@ def _unless(given: float | None, choice: _Choice) -> _Choice:
 
 
 def _tuned(task: Task, learner: Any, **choices: _Choice) -> Any:
-    from hwdemog_plugins.classifiers.tuned import TunedClassifier, TunedRegressor
-
     untuned = {name: value for name, (_, value) in choices.items()}
     for name, value in untuned.items():
         if value is not None and value <= 0:

@@ -6,7 +6,6 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.stats import rankdata
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils.metadata_routing import UNUSED
 from sklearn.utils.multiclass import check_classification_targets
@@ -200,8 +199,10 @@ def _per_class(scores: FloatArray) -> FloatArray:
 
 
 def _auc(scores: FloatArray, positive: NDArray[np.bool_]) -> float:
-    """From the gap between the two sides' mean ranks. scikit-learn's checks cost more than this."""
+    """The share of pairs in the right order. scikit-learn's checks cost more than this."""
     if positive.all() or not positive.any():
         return 0.5
-    ranks = rankdata(scores)
-    return 0.5 + (ranks[positive].mean() - ranks[~positive].mean()) / len(ranks)
+    negatives = np.sort(scores[~positive])
+    below = negatives.searchsorted(scores[positive], "left")
+    below_or_tied = negatives.searchsorted(scores[positive], "right")
+    return float(np.mean(below + below_or_tied)) / (2 * len(negatives))

@@ -5,14 +5,11 @@ import threading
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from hwdemog import HwdemogError
 from hwdemog.errors import describe
 from hwdemog.plugins.inputs import digest_now
-
-if TYPE_CHECKING:
-    from hwdemog_plugins.features.resnet import ResNet
+lazy from hwdemog_plugins.features.resnet import ResNet
 
 DEFAULT_MODEL = "timm/resnet18.a1_in1k"
 # Known in advance, so that naming the feature downloads nothing, and a download is checked.
@@ -30,19 +27,17 @@ def sha256_of(model: str, folder: str | None) -> str:
     return digest_now(str(_find(model, folder)))[: len(_DEFAULT_SHA256)]
 
 
-def load_resnet(model: str, folder: str | None, sha256: str) -> "ResNet":
+def load_resnet(model: str, folder: str | None, sha256: str) -> ResNet:
     """The network, which is read once. It is an error if its weights have another hash."""
     with _loading:
         return _load(model, folder, sha256)
 
 
 @cache
-def _load(model: str, folder: str | None, sha256: str) -> "ResNet":
+def _load(model: str, folder: str | None, sha256: str) -> ResNet:
     _require_libraries()
     from safetensors import SafetensorError
     from safetensors.torch import load_file
-
-    from hwdemog_plugins.features.resnet import ResNet
 
     path = _find(model, folder)
     found = digest_now(str(path))

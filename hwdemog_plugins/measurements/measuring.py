@@ -3,7 +3,7 @@
 import numpy as np
 
 from hwdemog import Page
-from hwdemog.arrays import Blocks, FloatArray
+from hwdemog.arrays import Blocks, FloatArray, IntArray
 from hwdemog.errors import NoWritingError
 from hwdemog.imaging import bitmap, contours
 from hwdemog_plugins.measurements import strokes
@@ -72,7 +72,7 @@ def measurements(page: Page) -> Blocks:
 measurements.quantities = QUANTITIES  # type: ignore[attr-defined]
 
 
-def _median_slope(baseline_ends: list[FloatArray], feet: FloatArray) -> float:
+def _median_slope(baseline_ends: list[FloatArray], feet: IntArray) -> float:
     """The median slope, in which a line counts by its number of letters."""
     return quantile(np.array([slope(ends) for ends in baseline_ends]), 0.5, feet)
 

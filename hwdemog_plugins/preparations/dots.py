@@ -182,7 +182,7 @@ def _copies_under_writing(marks: Marks, rules: Sequence[Rule]) -> Iterator[Rule]
     for row, column in zip(rows[:_MOST_LEFT], columns[:_MOST_LEFT], strict=True):
         copy = _laid_over(whole[np.abs(levels - row).argmin()], row, column, marks.image)
         if copy and all(abs(copy.centres.mean() - level) > 3 * copy.width for level in done):
-            done.append(copy.centres.mean())
+            done.append(float(copy.centres.mean()))
             yield copy
 
 

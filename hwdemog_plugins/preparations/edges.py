@@ -128,7 +128,7 @@ def _keep_sharp_strokes(image: ByteArray, limits: _Limits) -> None:
     runs = kernels.find_runs(kernels.pack(edges, limits.weak))
     outlines = runs[_joined_to(runs, kernels.run_peaks(edges, runs) > limits.strong)]
     counts, totals = kernels.pool_runs(image, outlines, _CELL)
-    at_edges = totals.sum() / max(counts.sum(), 1)
+    at_edges = totals.sum() / max(int(counts.sum()), 1)
     counts = sum_nearby(counts)
     totals = sum_nearby(totals)
     on_strokes = counts >= _FEWEST_EDGES

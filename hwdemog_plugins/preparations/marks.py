@@ -1,11 +1,12 @@
 """The connected marks on a page, traced once for all the steps that judge them."""
 
+from functools import cached_property
+
 import numpy as np
 
 from hwdemog import kernels
 from hwdemog.arrays import BoolArray, ByteArray, FloatArray, IntArray
 from hwdemog.errors import NoWritingError
-from hwdemog.runtime import lazy_property
 from hwdemog_plugins.preparations.darkness import Darkness, ink_threshold
 from hwdemog_plugins.preparations.quantiles import weighted_quantile
 from hwdemog_plugins.preparations.tilt import Ink, sample_ink
@@ -27,7 +28,7 @@ class Marks:
     def image(self) -> ByteArray:
         return self.darkness.image
 
-    @lazy_property
+    @cached_property
     def threshold(self) -> int:
         """What is darker than this is ink."""
         return ink_threshold(self.darkness)
@@ -36,39 +37,39 @@ class Marks:
     def tracing_level(self) -> int:
         return int(_TRACING_SHARE * self.threshold)
 
-    @lazy_property
+    @cached_property
     def runs(self) -> IntArray:
         return kernels.find_runs(kernels.pack(self.image, self.tracing_level))
 
-    @lazy_property
+    @cached_property
     def parts(self) -> kernels.Components:
         return kernels.connect_runs(self.runs)
 
-    @lazy_property
+    @cached_property
     def run_peaks(self) -> ByteArray:
         """The darkest pixel, by run."""
         return kernels.run_peaks(self.image, self.runs)
 
-    @lazy_property
+    @cached_property
     def tones(self) -> kernels.Tones:
         return kernels.measure_tones(self.runs, self.parts, self.run_peaks)
 
-    @lazy_property
+    @cached_property
     def ink(self) -> Ink:
         """Not by mark, but an even sample of all of them. There must be one."""
         return sample_ink(self.runs, self.parts)
 
-    @lazy_property
+    @cached_property
     def inked(self) -> BoolArray:
         """Whether the mark is anywhere as dark as ink."""
         return self.tones.darkest > self.threshold
 
-    @lazy_property
+    @cached_property
     def pen_width(self) -> float:
         """The typical length of a run. A blot's few long runs hardly move this median."""
         return self._typical(self.parts.area / self.parts.runs, share=0.5)
 
-    @lazy_property
+    @cached_property
     def typical_height(self) -> float:
         """Of a letter, or of a word where letters are joined."""
         return self._typical(self.parts.height, share=0.4)

@@ -4,13 +4,13 @@ Type repeats its letters exactly, and sets them on exactly one line. No hand doe
 After any change to the measures, run scripts/train_print_model.py.
 """
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from hwdemog.arrays import BoolArray, FloatArray, IntArray
 from hwdemog.kernels.marks import aligned_pairs, chain_boxes, find_tips, patches
-from hwdemog.runtime import lazy_property
 from hwdemog_plugins.preparations.marks import Marks
 from hwdemog_plugins.preparations.quantiles import weighted_quantile
 
@@ -75,9 +75,9 @@ class Phrases:
         self._run_counts = self._total(parts.runs)
 
     def _total(self, by_mark: FloatArray | IntArray) -> FloatArray:
-        return np.bincount(self.labels, by_mark[self._glyphs])  # type: ignore[return-value]
+        return np.bincount(self.labels, by_mark[self._glyphs])
 
-    @lazy_property
+    @cached_property
     def boxes(self) -> IntArray:
         """Top, left, bottom, right."""
         order = np.argsort(self.labels)
@@ -86,11 +86,11 @@ class Phrases:
         stops = np.maximum.reduceat(self.glyph_boxes[order, 2:], firsts)
         return np.hstack([starts, stops])
 
-    @lazy_property
+    @cached_property
     def letter_counts(self) -> IntArray:
         return np.bincount(self._letters.phrases, minlength=self.count)
 
-    @lazy_property
+    @cached_property
     def darkness(self) -> FloatArray:
         """Of the middles of the strokes."""
         return self._total(self._marks.tones.usual * self._marks.parts.runs) / self._run_counts
@@ -171,7 +171,7 @@ class Phrases:
         shapely = (parts.runs > _SHAPELY * parts.height)[self._glyphs[letters.glyphs]]
         twinned = likeness > _LIKENESSES
         graded = [np.log(rivals), closeness, shapely, shapely * closeness]
-        return self._means_by_letter(np.concatenate([graded, twinned, shapely & twinned]))
+        return self._means_by_letter(np.array([*graded, *twinned, *(shapely & twinned)]))
 
     def _means_by_letter(self, rows: FloatArray) -> FloatArray:
         """From rows with a value for each letter, to rows with a mean for each phrase."""
@@ -179,7 +179,7 @@ class Phrases:
         sums = np.bincount(bins.ravel(), rows.ravel(), self.count * len(rows))
         return sums.reshape(len(rows), self.count) / np.maximum(self.letter_counts, 1)
 
-    @lazy_property
+    @cached_property
     def _feet(self) -> _Tips:
         return self._tips(1)
 
@@ -197,7 +197,7 @@ class Phrases:
         order = (phrases * marks.image.shape[1] + points[:, 1]).argsort(kind="stable")
         return _Tips(points.take(order, axis=0), glyphs[order], phrases[order])
 
-    @lazy_property
+    @cached_property
     def _letters(self) -> _Letters:
         marks = self._marks
         centres, glyphs = self._letter_places()
@@ -227,7 +227,7 @@ class Phrases:
         order = self.labels[glyphs].argsort(kind="stable")
         return np.concatenate([centroids, above]).take(order, axis=0), glyphs[order]
 
-    @lazy_property
+    @cached_property
     def _class_heights(self) -> FloatArray:
         """One height for all the phrases that may be in one font, the commonest first."""
         class_heights = np.zeros(self.count)

@@ -73,7 +73,7 @@ def erase_rules(marks: Marks, across: Sequence[Rule], down: Sequence[Rule] = ())
     for rules, drawn in ((across, printed), (down, printed.T)):
         for rule in rules:
             add_line(drawn, rule.first, rule.centres, rule.peaks, rule.profile)
-    for band in _bands(printed.max(axis=1) > _TOLERANCE):
+    for band in _bands(printed):
         ruled = printed[band] > _TOLERANCE
         unexplained = np.maximum(image[band], printed[band]) - printed[band] > _TOLERANCE
         mend(image[band], ruled & ~unexplained, marks.darkness.floor)
@@ -85,8 +85,9 @@ def erase_rules(marks: Marks, across: Sequence[Rule], down: Sequence[Rule] = ())
     marks.erase_with_fringe(on_a_rule > _SCRAP * parts.runs, 1)
 
 
-def _bands(ruled_rows: BoolArray) -> list[slice]:
+def _bands(printed: ByteArray) -> list[slice]:
     """The stretches of rows that hold rules, with room to see the strokes that cross them."""
+    ruled_rows = printed.max(axis=1) > _TOLERANCE
     near = np.convolve(ruled_rows, np.ones(2 * _ROOM + 1))[_ROOM:-_ROOM] > 0
     return [slice(start, stop) for start, stop in stretches(near)]
 

@@ -47,17 +47,17 @@ class Ink(NamedTuple):
     letter: float  # The rough size of a letter, whichever way it is turned.
 
     @classmethod
-    def at(cls, points: FloatArray, letter: float) -> "Ink":
+    def at(cls, points: FloatArray, letter: float) -> Ink:
         places = np.ascontiguousarray(points.T, np.float32)
         centre = places.sum(axis=1) / len(points)
         offsets = places - centre[:, None]
         squares = offsets * offsets
         return cls(offsets, centre, sqrt((squares[0] + squares[1]).max()), letter)
 
-    def moved(self, transform: FloatArray) -> "Ink":
+    def moved(self, transform: FloatArray) -> Ink:
         return Ink.at(move_points(transform, self.offsets.T + self.centre), self.letter)
 
-    def thinned(self) -> "Ink":
+    def thinned(self) -> Ink:
         return self._replace(offsets=self.offsets[:, ::2].copy())
 
     def extent(self, angle: float) -> float:

@@ -3,6 +3,7 @@
 from itertools import pairwise
 
 import numpy as np
+lazy from scipy import ndimage
 
 from hwdemog import HwdemogError, Page, kernels
 from hwdemog.arrays import BoolArray, ByteArray
@@ -32,8 +33,6 @@ def lines(page: Page, *, count: int = 4) -> list[Page]:
 
 def spacing(page: Page) -> list[Page]:
     """The same words far apart, as on a form."""
-    from scipy import ndimage
-
     _, inked = kernels.pool_extremes(page.ink.view(np.uint8), _CELL)
     words, _ = ndimage.label(ndimage.maximum_filter(inked, _WORD_GAP))
 

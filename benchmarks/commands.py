@@ -9,11 +9,16 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
+from timeit import repeat
+
+import numpy as np
+from PIL import Image
 
 from hwdemog.reports.table import Table, markdown
 
-PATIENCE = 8  # Seconds.
+PATIENCE = 20  # Seconds.
 BYTECODE = tempfile.TemporaryDirectory()  # As pip leaves a package: compiled.
 
 
@@ -23,12 +28,10 @@ def jobs(data):
     main = ["run", "--feature", "obif_columns", "--protocol", "icfhr2016"]
     write = ["--overwrite", "--out"]
     csafe = ["--data", data / "csafe"]
-    some_scans = sorted((data / "csafe/pages").iterdir())[::4]
     return {
         "--help": (["--help"], False),
         "list": (["list"], False),
         "predict, one A4 page": (["predict", page], False),
-        "predict, 46 A4 pages on one core": (["predict", *some_scans, "--jobs", "1"], False),
         "inspect": (["inspect", page, *write, "page.html"], False),
         "check CSAFE": (["check", data / "csafe"], False),
         "the main job, cold": (main, False),
@@ -49,7 +52,7 @@ def seconds(python, arguments, folder, cache):
     return time.perf_counter() - start
 
 
-def row(name, arguments, cached, pythons):
+def best_times(arguments, cached, pythons):
     times = [[] for _ in pythons]
     with tempfile.TemporaryDirectory() as scratch:
         folders = [Path(scratch, str(number)) for number in range(len(pythons))]
@@ -62,16 +65,48 @@ def row(name, arguments, cached, pythons):
             for python, folder, own in zip(pythons, folders, times, strict=True):
                 cache = folder / ("warm" if cached else str(len(own)))
                 own.append(seconds(python, arguments, folder, cache))
-    ours, theirs = map(min, times)
-    return [name, f"{ours:.2f}", f"{ours / theirs:.2f}x"]
+    return np.array([min(own) for own in times])
+
+
+def commands(data, pythons, words):
+    rows = []
+    for name, job in jobs(data).items():
+        if any(word in name for word in words):
+            ours, theirs = best_times(*job, pythons)
+            rows.append([name, f"{ours:.2f}", f"{ours / theirs:.2f}x"])
+            print(*rows[-1], sep="\t", file=sys.stderr)
+    return Table("Commands", ["Job", "Seconds", "Against the other"], rows)
+
+
+def further_pages(data, pythons):
+    """What one more page adds to `predict` on one core, beyond Pillow's time to decode it."""
+    rows = []
+    for name in ("csafe", "hhd"):
+        first, *further = sorted((data / name / "pages").iterdir())[::4][:41]
+        one, many = (
+            best_times(["predict", *pages, "--jobs", "1"], False, pythons)
+            for pages in ([first], [first, *further])
+        )
+        decoding = min(repeat(partial(decode, further), number=1))
+        ours, theirs = many - one - decoding
+        each = f"{1000 * ours / len(further):.0f}"
+        rows.append([name, each, f"{ours / decoding:.1f}x", f"{ours / theirs:.2f}x"])
+    header = ["Pages", "Milliseconds", "Against decoding", "Against the other"]
+    return Table("Each further page in predict", header, rows)
+
+
+def decode(paths):
+    for path in paths:
+        Image.open(path).load()
 
 
 if __name__ == "__main__":
+    data = Path(sys.argv[1]).resolve()
     pythons = sys.executable, Path(sys.argv[2]).absolute()
     words = sys.argv[3:] or [""]
-    rows = []
-    for name, job in jobs(Path(sys.argv[1]).resolve()).items():
-        if any(word in name for word in words):
-            rows.append(row(name, *job, pythons))
-            print(*rows[-1], sep="\t", file=sys.stderr)
-    print(markdown(Table("Commands", ["Job", "Seconds", "Against the other"], rows)))
+    with tempfile.TemporaryDirectory() as scratch:
+        for python in pythons:  # So that no job is timed while Python compiles its libraries.
+            seconds(python, ["run", "--data", "demo:writers=30"], scratch, scratch)
+    print(markdown(commands(data, pythons, words)))
+    if any(word in "predict" for word in words):
+        print(markdown(further_pages(data, pythons)))

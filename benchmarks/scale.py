@@ -61,13 +61,10 @@ def pages(folder):
 
 
 def collections(folder):
-    for writers in (1000, 10_000):
-        job = ["--data", f"demo:writers={writers}"]
-        yield [f"run, {4 * writers} pages, cold", *measured(folder / str(writers), "run", *job)]
-    yield [
-        "train, 40000 pages, cached",
-        *measured(folder / "10000", "train", *job, "--out", folder / "m"),
-    ]
+    job = ["--data", "demo:writers=10000"]
+    yield ["run, 40,000 pages, cold", *measured(folder, "run", *job)]
+    yield ["run, cached", *measured(folder, "run", *job)]
+    yield ["train, cached", *measured(folder, "train", *job, "--out", folder / "m")]
 
 
 if __name__ == "__main__":

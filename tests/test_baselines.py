@@ -199,7 +199,7 @@ def test_margins_change_nothing(feature, ink, top, left):
         ("gabor_fourier:wavelengths=7", "must be even"),
         ("fragments:points=1", "2-100 points"),
         ("fragments:every=0", "every of 1-1000"),
-        ("sift:shrink=0", "from 1 to 11"),
+        ("sift:shrink=0", "from 1 to 15"),
     ],
 )
 def test_a_bad_parameter_gets_a_message(feature, message):

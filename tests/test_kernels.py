@@ -57,7 +57,7 @@ def test_obif_labels_match_float64_inside_a_scanners_black_bed(sigma):
     assert references.agreement(kernels.obif_labels(ink, sigma, 0.001), expected) >= 0.999
 
 
-@given(masks(), st.integers(1, 11), st.integers(0, 9), st.integers(0, 9))
+@given(masks(), st.integers(1, 15), st.integers(0, 9), st.integers(0, 9))
 def test_pooled_ink_equals_scikit_images_sums(ink, cell, top, left):
     box = np.s_[top : top + len(ink), left:-2]
     filled = np.pad(ink, [(0, -side % cell) for side in ink.shape], mode="edge")

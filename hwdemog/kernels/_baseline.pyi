@@ -1,5 +1,7 @@
 # Every build has these functions. They trust their arguments: call the wrappers instead.
 
+from collections.abc import Mapping
+
 from hwdemog.arrays import ByteArray, FloatArray, IntArray
 from hwdemog.kernels.bitmap import Frame
 
@@ -67,8 +69,8 @@ def project(
 def obif_labels(
     ink: ByteArray,
     cover: ByteArray,
-    solid: int,
-    down: FloatArray,
+    down: IntArray,
+    units: Mapping[str, object],
     across: FloatArray,
     taps: FloatArray,
     between: FloatArray,

@@ -10,7 +10,7 @@ from hwdemog.errors import HwdemogError
 from hwdemog.kernels import isa
 from hwdemog.kernels.layout import as_image, grid_shape
 
-LARGEST_CELL = 11  # Twice the count of its ink still fits in a byte.
+_LARGEST_CELL = 15  # The count of its ink still fits in a byte.
 _GROUP = 16  # As in grey.pxi.
 _SIXTY_FOURTHS = np.arange(64)[:, None] / 64
 _GAINS = (0xFFFF // np.arange(256).clip(1)).astype(np.uint16)  # For each level of paper.
@@ -34,8 +34,8 @@ def pool_extremes(grey: ByteArray, cell: int) -> tuple[ByteArray, ByteArray]:
 
 def pool_ink(ink: BoolArray, cell: int, box: tuple[slice, slice] = np.s_[:, :]) -> Cover:
     """The ink in each square of `cell` pixels of a box. Its last row and column fill them up."""
-    if not 1 <= cell <= LARGEST_CELL:
-        raise HwdemogError(f"Ink can be shrunk by a factor from 1 to {LARGEST_CELL}, not {cell}.")
+    if not 1 <= cell <= _LARGEST_CELL:
+        raise HwdemogError(f"Ink can be shrunk by a factor from 1 to {_LARGEST_CELL}, not {cell}.")
     pixels = as_image(np.asarray(ink, bool).view(np.uint8))
     top, left = (part.indices(side)[0] for part, side in zip(box, pixels.shape, strict=True))
     out = as_image(np.empty(grid_shape(pixels[box], cell), np.uint8))

@@ -31,24 +31,44 @@ cdef inline void copy_slot(const float* source, float* target) noexcept nogil:
         target[i] = source[i]
 
 
-cdef void smooth_down(
-    const uint8_t[:, ::1] cover, index upper, index lower, index x, const float[::1] taps,
-    uint8_t solid, float* out,
+cdef struct Units:  # As in obif.py.
+    index near_taps
+    float near
+    float far
+
+
+cdef inline void darken(
+    const uint8_t[:, ::1] cover, index upper, index lower, index x, const uint16_t[::1] taps,
+    index first, index stop, float unit, float* out,
 ) noexcept nogil:
-    cdef float total[LANES]
+    cdef uint16_t total[LANES]
     cdef const uint8_t* above
     cdef const uint8_t* below
     cdef index i, t, last = cover.shape[0] - 1
-    cdef float tap
-    fill(total, LANES, 0)
-    for t in range(taps.shape[0]):
+    cdef uint16_t tap
+    for i in range(LANES):
+        total[i] = 0
+    for t in range(first, stop):
         above = span(cover, clamp(upper - t, 0, last), x, LANES)
         below = span(cover, clamp(lower + t, 0, last), x, LANES)
         tap = taps[t]
         for i in range(LANES):
-            total[i] += tap * <uint8_t>(2 * solid - above[i] - below[i])
+            total[i] += <uint16_t>(tap * <uint8_t>(above[i] + below[i]))
     for i in range(LANES):
-        out[i] = total[i]
+        out[i] -= unit * total[i]
+
+
+cdef void smooth_down(
+    const uint8_t[:, ::1] cover, index upper, index lower, index x, const uint16_t[::1] taps,
+    Units units, float* out,
+) noexcept nogil:
+    cdef float brightness[LANES]
+    cdef index i
+    fill(brightness, LANES, 1)
+    darken(cover, upper, lower, x, taps, 0, units.near_taps, units.near, brightness)
+    darken(cover, upper, lower, x, taps, units.near_taps, taps.shape[0], units.far, brightness)
+    for i in range(LANES):
+        out[i] = brightness[i]
 
 
 cdef inline void differentiate(
@@ -265,7 +285,7 @@ cdef inline void note_ink(
 
 
 cdef inline void smooth_row(
-    const uint8_t[:, ::1] cover, uint8_t solid, index upper, index lower, const float[::1] down,
+    const uint8_t[:, ::1] cover, index upper, index lower, const uint16_t[::1] down, Units units,
     const float[::1] across, const uint8_t* inked, index margin, float* line, float* out,
 ) noexcept nogil:
     """Smooth a row, and `margin` columns beyond each end. `inked` is by block."""
@@ -273,7 +293,7 @@ cdef inline void smooth_row(
     for x from 0 <= x < width by LANES:
         place = min(x, width - LANES)  # The last stretch overlaps its neighbour.
         if inked[place // BLOCK] | inked[x // BLOCK] | inked[min(x // BLOCK + 1, last)]:
-            smooth_down(cover, upper, lower, place, down, solid, line + place)
+            smooth_down(cover, upper, lower, place, down, units, line + place)
         else:
             fill(line + x, LANES, 1)
     fill(line - margin - across.shape[0], margin + across.shape[0], line[0])
@@ -287,7 +307,7 @@ cdef inline void smooth_row(
 
 
 def obif_labels(
-    const uint8_t[:, ::1] ink, const uint8_t[:, ::1] cover, uint8_t solid, const float[::1] down,
+    const uint8_t[:, ::1] ink, const uint8_t[:, ::1] cover, const uint16_t[::1] down, Units units,
     const float[::1] across, const float[:, ::1] taps, const float[:, :, ::1] between,
     const float[:, ::1] blank, index reach, float epsilon, bint matlab, float[:, ::1] lines,
     uint8_t[:, ::1] inked, float[:, ::1] rings, float[:, ::1] work, int64_t[::1] last_ink,
@@ -320,7 +340,7 @@ def obif_labels(
                 if any_ink:
                     smoothed = span(lines, kept - start, 0, lines.shape[1]) + 2 * margin
                     smooth_row(
-                        cover, solid, y - gap, y, down, across,
+                        cover, y - gap, y, down, units, across,
                         span(inked, kept - start, 0, blocks), margin, line, smoothed,
                     )
 

@@ -1,8 +1,8 @@
 """Oriented Basic Image Features (Griffin et al. 2009), as used by Gattal et al. (2018)."""
 
 from functools import lru_cache
-from math import ceil
-from typing import Literal, NamedTuple, get_args
+from math import ceil, log2
+from typing import Literal, NamedTuple, TypedDict, get_args
 
 import numpy as np
 
@@ -18,6 +18,8 @@ OBIF_LABELS = 23
 _BLOCK = 32  # These two as in obif.pxi.
 _PAIRS = 4
 _BAND = 32  # Kept rows. They are smoothed together, and then labelled block by block.
+_NO_ROWS_BETWEEN = np.empty((0, 3, 2 * _PAIRS))
+_LARGEST_SUM = 65_000  # It fits in 16 bits, with room for rounding.
 _LONG_AGO = -(2**40)
 _RADIUS = 5  # Sigmas. At 4 the truncated kernel no longer labels blank paper as flat.
 _SMOOTHING_RADIUS = 4.5  # Sigmas. What this leaves out is under 1e-5.
@@ -25,11 +27,20 @@ _FAINT = 0.03  # A response. Errors in fainter ones all count alike.
 _LEFT_TO_DO = 0.88  # The sigma of a split filter's second part, in steps. It errs least near here.
 
 
+class _Units(TypedDict):
+    """What 1 stands for in whole-numbered taps. The far ones are faint, and need a finer unit."""
+
+    near_taps: int
+    near: float
+    far: float
+
+
 class _Filters(NamedTuple):
     """Taps run from the centre outward. Each weighs two pixels, so a central one is halved."""
 
-    down: FloatArray  # (taps,), which smooth
-    across: FloatArray  # The same.
+    down: IntArray  # (taps,), which smooth. In 16 bits they are twice as fast.
+    units: _Units
+    across: FloatArray  # (taps,), which smooth
     taps: FloatArray  # (taps, order), which differentiate. They lie one step apart.
     between: FloatArray  # (half a step, order, 2 * _PAIRS), for the rows between two kept rows.
     blank: FloatArray  # (1, 3 * _BLOCK): a block of blank paper, differentiated across.
@@ -51,6 +62,8 @@ def obif_labels(
     if orientation not in get_args(Orientation):
         raise unknown("orientation", orientation, get_args(Orientation))
     cover = ink if isinstance(ink, Cover) else Cover(as_bytes(ink), solid=1)
+    if cover.solid not in (1, 4):
+        raise HwdemogError("oBIF labels need ink at its full size or at half of it.")
     pixels = as_image(cover.pixels)
     width = pixels.shape[1]
     if width < LANES:
@@ -92,8 +105,7 @@ def _label(
     cover: Cover, sigma: float, split: bool, epsilon: float, orientation: Orientation
 ) -> tuple[ByteArray, ByteArray]:
     """The labels, and for each row whether it reaches deep inside solid ink."""
-    filters = _split_filters(sigma) if split else _whole_filters(sigma)
-    filters = filters._replace(down=filters.down / np.float32(cover.solid))
+    filters = (_split_filters if split else _whole_filters)(sigma, cover.solid)
     ink = cover.pixels if cover.solid == 1 else (cover.pixels > 0).view(np.uint8)
     height, width = ink.shape
     reach = ceil(_RADIUS * sigma)
@@ -113,7 +125,7 @@ def _label(
     deep = np.zeros(len(labels), np.uint8)
     matlab = orientation == "matlab"
     isa.native.obif_labels(
-        ink, cover.pixels, cover.solid, *filters, reach, epsilon, matlab,
+        ink, cover.pixels, *filters, reach, epsilon, matlab,
         lines, inked, rings, work, last_ink, last_filled, labels, deep,
     )  # fmt: skip
     return labels[:height], deep[:height]
@@ -128,15 +140,15 @@ def _derivatives(t: FloatArray | IntArray, sigma: float, radius: float) -> Float
 
 
 @lru_cache(maxsize=64)
-def _whole_filters(sigma: float) -> _Filters:
+def _whole_filters(sigma: float, solid: int) -> _Filters:
     radius = ceil(_RADIUS * sigma)
     kernels = _derivatives(np.arange(-radius, radius + 1), sigma, radius)
     unsmoothed = _outward(np.ones(1))
-    return _filters(unsmoothed, unsmoothed, _outward(kernels.T), np.empty((0, 3, 2 * _PAIRS)))
+    return _filters(solid, unsmoothed, unsmoothed, _outward(kernels.T), _NO_ROWS_BETWEEN)
 
 
 @lru_cache(maxsize=64)
-def _split_filters(sigma: float) -> _Filters:
+def _split_filters(sigma: float, solid: int) -> _Filters:
     """A page smoothed by most of sigma is so smooth that pixels half a sigma apart describe it.
 
     Least squares finds the few weights on those pixels that come closest to each true filter.
@@ -162,7 +174,7 @@ def _split_filters(sigma: float) -> _Filters:
     across = _outward(smoothing(t[np.abs(t) <= inner_radius]))
     taps = _outward(weights(-step * np.arange(1 - _PAIRS, _PAIRS), 0))
     if step == 1:
-        return _filters(across, across, taps, np.empty((0, 3, 2 * _PAIRS)))
+        return _filters(solid, across, across, taps, _NO_ROWS_BETWEEN)
 
     # A kept row lies on the border of two pixels, so that the rows between mirror each other.
     halves = t + 0.5
@@ -171,7 +183,7 @@ def _split_filters(sigma: float) -> _Filters:
     by_row = np.array([weights(kept_rows, row).T for row in range(step // 2)])
     above = by_row[..., _PAIRS - 1 :: -1]
     below = by_row[..., _PAIRS:]
-    return _filters(down, across, taps, np.dstack([above + below, above - below]) / 2)
+    return _filters(solid, down, across, taps, np.dstack([above + below, above - below]) / 2)
 
 
 def _outward(taps: FloatArray) -> FloatArray:
@@ -182,9 +194,24 @@ def _outward(taps: FloatArray) -> FloatArray:
 
 
 def _filters(
-    down: FloatArray, across: FloatArray, taps: FloatArray, between: FloatArray
+    solid: int, down: FloatArray, across: FloatArray, taps: FloatArray, between: FloatArray
 ) -> _Filters:
+    near, far = np.array_split(down / solid, 2)
+    near_taps, near_unit = _whole_numbers(near, solid)
+    far_taps, far_unit = _whole_numbers(far, solid)
     on_paper = 2 * taps.sum(axis=0) * (1, 0, 1)
-    parts = down, across, taps, between, on_paper.repeat(_BLOCK)[None]
-    # Rounding hides the last digits, in which linear algebra libraries differ.
-    return _Filters(*(np.ascontiguousarray(part.round(9), np.float32) for part in parts))
+    parts = across, taps, between, on_paper.repeat(_BLOCK)[None]
+    return _Filters(
+        np.concatenate([near_taps, far_taps]),
+        _Units(near_taps=len(near), near=near_unit, far=far_unit),
+        # Rounding hides the last digits, in which linear algebra libraries differ.
+        *(np.ascontiguousarray(part.round(9), np.float32) for part in parts),
+    )
+
+
+def _whole_numbers(taps: FloatArray, solid: int) -> tuple[IntArray, float]:
+    """Taps, and their unit. Their running sum is rounded, since that is what an edge gets."""
+    largest = 2 * solid * taps.sum() or 1
+    unit = 2.0 ** ceil(log2(largest / _LARGEST_SUM))
+    beyond = np.rint(taps[::-1].cumsum() / unit)
+    return np.diff(beyond, prepend=0)[::-1].astype(np.uint16), unit

@@ -20,15 +20,19 @@ def fragments(page: Page, *, points: int = 9, step: int = 6, every: int = 16) ->
         raise HwdemogError("fragments takes 2-100 points, a step of 1-100 and every of 1-1000.")
     curves = contours(page)
     length = (points - 1) * step
-    pieces_on_curve = np.where(curves.sizes > length, -(-curves.sizes // every), 0)
-    curve = np.repeat(np.arange(len(curves)), pieces_on_curve)
-    first_piece = pieces_on_curve.cumsum() - pieces_on_curve
-    starts = every * (np.arange(len(curve)) - first_piece[curve])
+    sizes = curves.sizes
+    pieces_on_curve = (sizes + (every - 1)) // every * (sizes > length)
+    size = sizes.repeat(pieces_on_curve)  # From here on, arrays are by piece.
+    first_piece = (pieces_on_curve.cumsum() - pieces_on_curve).repeat(pieces_on_curve)
+    starts = every * (np.arange(len(size)) - first_piece)
 
-    along = (starts + step * np.arange(points)[:, None]) % curves.sizes[curve]
-    pieces = curves.points.take(curves.bounds[curve] + along, axis=0).astype(np.float32)
-    centred = (pieces - pieces.mean(axis=0)) / length
-    return np.hstack(list(centred))
+    along = starts + np.arange(0, length + 1, step)[:, None]
+    along -= size * (along >= size)  # Round the curve, past its first point.
+    along += curves.bounds[:-1].repeat(pieces_on_curve)
+    pieces = curves.points.take(along, axis=0).astype(np.float32)
+    centred = (pieces - pieces.sum(axis=0) / points) / length
+    pairs = centred.view(np.uint64)[..., 0]  # A point is transposed much faster as one value.
+    return np.ascontiguousarray(pairs.T).view(np.float32)
 
 
 @cites("lowe2004")

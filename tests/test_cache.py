@@ -49,8 +49,10 @@ def test_a_change_to_a_plugins_data_file_gives_fresh_features(tmp_path, page, re
     [
         "import utils\ndef idea(page): return [utils.VALUE]",
         "def idea(page):\n    from utils import VALUE\n    return [VALUE]",
+        "lazy import utils\ndef idea(page): return [utils.VALUE]",
+        "lazy from utils import VALUE\ndef idea(page): return [VALUE]",
     ],
-    ids=["at the top", "in the function"],
+    ids=["at the top", "in the function", "lazily", "a name lazily"],
 )
 def test_two_plugins_can_each_have_their_own_utils(tmp_path, page, code):
     for name, value in {"one": 1, "two": 2}.items():

@@ -9,15 +9,15 @@ import numpy as np
 
 from hwdemog.errors import HwdemogError, unknown
 
-# Best first, each with NumPy's names for what it needs, from version 2.4 and before that.
-_WIDE_BUILDS = {"avx512": {"X86_V4", "AVX512_SKX"}, "avx2": {"X86_V3", "AVX2"}}
+# Best first, each with NumPy's name for what it needs.
+_WIDE_BUILDS = {"avx512": "X86_V4", "avx2": "X86_V3"}
 _PLAIN_BUILDS = ["baseline", "checked"]  # The second tests every index, and is built for the tests.
 
 
 def _usable_builds() -> list[str]:
     extensions = np.show_config(mode="dicts").get("SIMD Extensions", {})
     offered = {*extensions.get("baseline", ()), *extensions.get("found", ())}
-    suitable = [build for build, names in _WIDE_BUILDS.items() if names & offered] + _PLAIN_BUILDS
+    suitable = [build for build, needs in _WIDE_BUILDS.items() if needs in offered] + _PLAIN_BUILDS
     built = [build for build in suitable if find_spec(f"hwdemog.kernels._{build}")]
     if not built:
         raise HwdemogError(

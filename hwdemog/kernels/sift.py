@@ -113,9 +113,8 @@ def _with_directions(levels: FloatArray, points: FloatArray) -> FloatArray:
     isa.native.count_headings(levels, points, _HEADING_SPACING, _CORNERS, window, counts)
     smoothed = counts @ _heading_filters()
     before, here, after = smoothed
-    is_peak = (here > np.maximum(before, after)) & (
-        here >= _SECOND_PEAK * here.max(axis=1)[:, None]
-    )
+    is_peak = here > np.maximum(before, after)
+    is_peak &= here >= _SECOND_PEAK * here.max(axis=1, keepdims=True)
     numbers, headings = is_peak.nonzero()
     before, here, after = smoothed[:, numbers, headings]
     vertices = headings + (after - before) / (2 * (2 * here - before - after))

@@ -1,7 +1,7 @@
 """Choose some pages to stand for many."""
 
 from collections.abc import Iterable
-from itertools import chain, zip_longest
+from itertools import zip_longest
 
 import numpy as np
 
@@ -17,5 +17,5 @@ def representative_pages(samples: Iterable[Sample], most: int) -> list[Sample]:
     ordered = sorted(samples, key=lambda sample: sample.name)
     shuffled = [ordered[i] for i in rng.permutation(len(ordered))]
     turns = zip_longest(*grouped(shuffled, lambda sample: sample.unit).values())
-    chosen = [sample for sample in chain.from_iterable(turns) if sample][:most]
+    chosen = [sample for turn in turns for sample in turn if sample][:most]
     return sorted(chosen, key=lambda sample: sample.name)

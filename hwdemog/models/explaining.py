@@ -97,9 +97,8 @@ def _effects(model: Trained, words: Measurements) -> FloatArray:
     total = weighted.sum(axis=0, keepdims=True)
     with_all = total / outline
     without_each = (total - weighted) / (outline - outlines)
-    effects[rows] = np.subtract(
-        _scores(model, with_all, outline), _scores(model, without_each, outline)
-    )
+    score = _scores(model, with_all, outline)
+    effects[rows] = np.subtract(score, _scores(model, without_each, outline))
     return effects
 
 

@@ -15,6 +15,11 @@ _ALIKE = 1.45  # The ratio of two rings' sizes.
 _OFF_BEAT = 0.1  # Of the pitch.
 _WIDEST_PITCH = 5  # Ring heights.
 _MOST_MARKS = 300  # In a margin. Only the largest are compared.
+_IN_LINE = 0.2  # Ring widths, by which one may lie beside the next,
+_LEAN = 0.05  # and the slope that a tilted page adds to that.
+_REACH = 0.8  # Ring widths from the rings' course, to the middle of a mark that goes with them.
+_WIDEST = 3  # Ring widths. A wider mark there is a word.
+_FRINGE = 2  # Pixels.
 
 
 class _Boxes(NamedTuple):
@@ -44,7 +49,7 @@ def remove_binding(marks: Marks) -> None:
         if sizable.any() and np.ptp(boxes.rows) > _SHORTEST * marks.typical_height:
             for margin in _margins(boxes, sizable):
                 bound |= _in_binding(boxes, _rings(boxes, margin))
-    marks.erase_with_fringe(bound, 2)
+    marks.erase_with_fringe(bound, _FRINGE)
 
 
 def _margins(boxes: _Boxes, sizable: BoolArray) -> list[IntArray]:
@@ -64,7 +69,7 @@ def _rings(boxes: _Boxes, margin: IntArray) -> IntArray:
     rows, columns, heights, widths, areas = (values[margin] for values in boxes)
     below = rows - rows[:, None]
     twins = (below > heights / 2) & (below < _WIDEST_PITCH * heights)
-    twins &= np.abs(columns - columns[:, None]) < 0.2 * widths + 0.05 * below
+    twins &= np.abs(columns - columns[:, None]) < _IN_LINE * widths + _LEAN * below
     for sizes in (heights, widths, areas):
         twins &= (sizes < _ALIKE * sizes[:, None]) & (sizes[:, None] < _ALIKE * sizes)
     distances = np.where(twins, below, np.inf)
@@ -86,4 +91,4 @@ def _in_binding(boxes: _Boxes, rings: IntArray) -> BoolArray:
     course = np.polyfit(boxes.rows[rings], boxes.columns[rings], 1)
     apart = np.abs(boxes.columns - np.polyval(course, boxes.rows))
     width = np.median(boxes.widths[rings])
-    return (apart < 0.8 * width) & (boxes.widths < 3 * width)
+    return (apart < _REACH * width) & (boxes.widths < _WIDEST * width)

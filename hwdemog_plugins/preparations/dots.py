@@ -35,6 +35,17 @@ _LEAST_COVER = 0.1  # Of a worn rule's length.
 _MOST_LEFT = 400  # Dots that are tried as parts of rows under writing.
 _OFF_BEAT = 0.12  # Of the pitch.
 _ON_BEAT_SHARE = 0.75  # Of the gaps in a regular row.
+_ONE_BEAT = 0.4  # The quantile of a row's gaps that is taken to span one pitch.
+_ROUND = 1.5  # A dot's height over its width, at most.
+_DASH_SLOPE = 0.1
+_FULL_DOT = 0.9  # The quantile of a row's darkness that is found in the middle of a dot.
+_DOT_FRINGE = 1.5  # Pixels.
+_LIKE_LENGTH = 0.1  # A share of the usual dot's. Others are broken, or run into a stroke.
+_HIDDEN_DOTS = 4  # A row goes on under words for so many,
+_HIDDEN_SHARE = 0.1  # or for this share of the page.
+_WHOLE_ROW = 0.8  # Of the fullest row's dots.
+_FOUND = 0.6  # Of a row's darkness, where one of its dots is looked for.
+_ROWS_APART = 3  # Dot heights, at least.
 
 
 class _Row(NamedTuple):
@@ -64,7 +75,8 @@ def _is_dot(marks: Marks) -> BoolArray:
     parts = marks.parts
     thickest = max(_THICKEST * max(marks.image.shape), _THICKEST_ON_A_CROP)
     thin = parts.area <= thickest * parts.width
-    level = parts.height <= np.minimum(1.5 * parts.width + 1, thickest + 0.1 * parts.width)
+    level = parts.height <= _ROUND * parts.width + 1
+    level &= parts.height <= thickest + _DASH_SLOPE * parts.width
     plain = parts.runs <= parts.height + parts.width // 8
     return thin & level & plain & (parts.area >= _DUST * thickest**2)
 
@@ -119,7 +131,7 @@ def _pitch(row: _Row) -> float | None:
     if len(row.starts) < _FEWEST_REGULAR:
         return None
     gaps = np.diff(row.middles)
-    usual = np.quantile(gaps, 0.4, method="lower")
+    usual = np.quantile(gaps, _ONE_BEAT, method="lower")
     beats = np.maximum(np.rint(gaps / usual), 1)
     single = np.abs(gaps - usual) <= _OFF_BEAT * usual + 1
     pitch = float(gaps[single].mean())
@@ -144,7 +156,7 @@ def _as_rule(row: _Row, image: ByteArray) -> Rule:
     stop = min(line.first + line.length + extra, page_width)
     margins = (line.first - first, stop - line.first - line.length)
     centres = smoothed(np.pad(line.centres, margins), bare + margins[0])
-    peaks = np.full(len(centres), np.quantile(line.peaks[bare], 0.9))
+    peaks = np.full(len(centres), np.quantile(line.peaks[bare], _FULL_DOT))
     if pitch:
         peaks *= _on_a_dot(row, pitch, np.arange(first, stop) - line.first)
     width = float(np.median(line.widths[bare]))
@@ -155,7 +167,7 @@ def _on_a_dot(row: _Row, pitch: float, places: IntArray) -> BoolArray:
     """Which places along a regular row hold a dot, seen or hidden."""
     lengths = row.stops - row.starts
     length = np.median(lengths)
-    middles = row.middles[np.abs(lengths - length) <= 1 + 0.1 * length]
+    middles = row.middles[np.abs(lengths - length) <= 1 + _LIKE_LENGTH * length]
     if not len(middles):
         middles = row.middles
     beats = np.append(0, np.rint(np.diff(middles) / pitch).cumsum())
@@ -163,7 +175,8 @@ def _on_a_dot(row: _Row, pitch: float, places: IntArray) -> BoolArray:
     phases = places / pitch + drift
     apart = pitch * np.abs(phases - np.rint(phases))
     beyond = np.maximum(middles[0] - places, places - middles[-1])
-    return (apart <= length / 2 + 1.5) & (beyond <= max(4 * pitch, 0.1 * len(places)))
+    farthest = max(_HIDDEN_DOTS * pitch, _HIDDEN_SHARE * len(places))
+    return (apart <= length / 2 + _DOT_FRINGE) & (beyond <= farthest)
 
 
 def _copies_under_writing(marks: Marks, rules: Sequence[Rule]) -> Iterator[Rule]:
@@ -172,7 +185,7 @@ def _copies_under_writing(marks: Marks, rules: Sequence[Rule]) -> Iterator[Rule]
     The nearest whole row is laid over each dot that is left, to see whether its other dots fit.
     """
     most = max(np.count_nonzero(rule.peaks) for rule in rules)
-    whole = [rule for rule in rules if np.count_nonzero(rule.peaks) > 0.8 * most]
+    whole = [rule for rule in rules if np.count_nonzero(rule.peaks) > _WHOLE_ROW * most]
     levels = np.array([rule.centres.mean() for rule in whole])
     parts = marks.parts
     dots = _is_dot(marks)
@@ -181,8 +194,11 @@ def _copies_under_writing(marks: Marks, rules: Sequence[Rule]) -> Iterator[Rule]
     done: list[float] = []
     for row, column in zip(rows[:_MOST_LEFT], columns[:_MOST_LEFT], strict=True):
         copy = _laid_over(whole[np.abs(levels - row).argmin()], row, column, marks.image)
-        if copy and all(abs(copy.centres.mean() - level) > 3 * copy.width for level in done):
-            done.append(float(copy.centres.mean()))
+        if copy is None:
+            continue
+        level = float(copy.centres.mean())
+        if all(abs(level - other) > _ROWS_APART * copy.width for other in done):
+            done.append(level)
             yield copy
 
 
@@ -193,7 +209,7 @@ def _laid_over(rule: Rule, row: float, column: float, image: ByteArray) -> Rule 
     shift = round(column - rule.first - nearest)
     centres = rule.centres + (row - rule.centres[nearest])
     seen = darkness_at(image, centres[middles], rule.first + middles + shift)
-    hits = stretches(seen > 0.6 * rule.peaks.max())
+    hits = stretches(seen > _FOUND * rule.peaks.max())
     if np.diff(hits).max(initial=0) < _FEWEST_REGULAR:
         return None
     peaks = np.roll(rule.peaks, shift)

@@ -22,6 +22,12 @@ _MANY_BANDS = 40
 _HAZE = 0.35  # Of the ink threshold.
 _MOST_HAZE = 0.03  # Of the ink. Clean scans seldom have a third of this.
 _LEAST_LAYER = 0.2  # Of the edges of what would pass for ink.
+_MARKED = 0.05  # Of the fullest row's marks. A row with fewer holds only noise.
+_INK_EDGE = 0.7  # Of the ink threshold: the least darkness at an edge of the ink.
+_USUAL = 0.75  # A quantile, of the steepness of the pen's edges.
+_HIGHEST = 0.9  # A quantile, of that steepness or of the pen's darkness.
+_CHANCE = 0.005  # Of the edges. By so many, their count may fall for no reason.
+_GOLDEN_RATIO = 0.618034
 
 # As shares of the steepness of the pen's edges.
 _STRONG = 0.52
@@ -63,7 +69,7 @@ def remove_stains(marks: Marks) -> None:
 def _marked_rows(image: ByteArray, threshold: int) -> ByteArray:
     """A view without the blank top and bottom, where there may be noise but is no faint writing."""
     marked = (image[::_BAND] > threshold // 2).sum(axis=1, dtype=np.int32)
-    rows = _BAND * np.flatnonzero(marked > 0.05 * marked.max())
+    rows = _BAND * np.flatnonzero(marked > _MARKED * marked.max())
     return image[max(rows[0] - _MARGIN, 0) : rows[-1] + _MARGIN] if len(rows) else image
 
 
@@ -71,14 +77,14 @@ def _is_hazy(image: ByteArray, threshold: int) -> bool:
     """Whether the page has faint marks away from the pen's edges, or a layer of gentler ones."""
     bands, edges = _sample(image, _FEW_BANDS)
     of_ink = _of_ink(edges, bands, threshold)
-    gentle = quantile(of_ink, 0.75) // 2
+    gentle = quantile(of_ink, _USUAL) // 2
     haze = (kernels.dilate(edges, 3) < gentle) & (bands > int(_HAZE * threshold))
     haze &= bands <= _solid_ink(bands, threshold)  # Not the inside of a broad stroke.
     haze = haze[:-1] & haze[1:]  # Noise is in single pixels.
     haze = haze[:, :-1] & haze[:, 1:]
     if np.count_nonzero(haze) > _MOST_HAZE * np.count_nonzero(bands > threshold):
         return True
-    layer = _end_of_layer(of_ink, gentle, quantile(of_ink, 0.9))
+    layer = _end_of_layer(of_ink, gentle, quantile(of_ink, _HIGHEST))
     is_large = of_ink[:layer].sum() > _LEAST_LAYER * of_ink.sum()
     return bool(is_large and _could_show_through(bands, edges, layer))
 
@@ -87,13 +93,13 @@ def _limits(image: ByteArray, threshold: int, grain: int) -> _Limits:
     """Low enough for hairlines, unless there is a fainter layer that they must stay above."""
     bands, edges = _sample(image, _MANY_BANDS)
     of_ink = _of_ink(edges, bands, threshold)
-    usual = max(quantile(of_ink, 0.75), 1)
+    usual = max(quantile(of_ink, _USUAL), 1)
     weak = max(int(_WEAK * usual), grain // 2)
     counts = kernels.histogram(edges)
-    layer = _end_of_layer(counts, weak, quantile(of_ink, 0.9))
+    layer = _end_of_layer(counts, weak, quantile(of_ink, _HIGHEST))
     if layer > weak and _could_show_through(bands, edges, layer):
         weak = layer
-        usual = layer + quantile(counts[layer:], 0.75)
+        usual = layer + quantile(counts[layer:], _USUAL)
     strong = max(_STRONG * usual, _CLEAR_OF_LAYER * weak)
     return _Limits(weak, strong, usual, _solid_ink(bands, threshold))
 
@@ -107,7 +113,7 @@ def _end_of_layer(counts: IntArray, gentlest: int, steepest: int) -> int:
     below = counts.cumsum()
     in_step = below[step:] - below[:-step]
     levels = np.arange(max(gentlest - step, 1), int(_STEEPEST_LAYER * steepest) - step // 2)
-    chance = 0.005 * counts[gentlest:].sum()
+    chance = _CHANCE * counts[gentlest:].sum()
     drops = levels[in_step[levels] > _FALL * in_step[levels + step] + chance]
     return int(drops[-1]) + step + step // 2 if len(drops) else 0
 
@@ -152,7 +158,7 @@ def _sample(image: ByteArray, count: int) -> tuple[ByteArray, ByteArray]:
     if len(image) <= _BAND * count:
         return image, kernels.edges(image)
     # Steps of the golden ratio cannot fall into step with the lines of writing.
-    tops = (np.arange(1, count + 1) * 0.618034 % 1 * (len(image) - _BAND)).astype(int)
+    tops = (np.arange(1, count + 1) * _GOLDEN_RATIO % 1 * (len(image) - _BAND)).astype(int)
     bands = image[(tops[:, None] + np.arange(_BAND)).ravel()]
     edges = kernels.edges(bands)
     edges[::_BAND] = 0
@@ -162,14 +168,14 @@ def _sample(image: ByteArray, count: int) -> tuple[ByteArray, ByteArray]:
 
 def _of_ink(edges: ByteArray, image: ByteArray, threshold: int) -> IntArray:
     """A histogram of the steepness of those edges that are about as dark as the ink's."""
-    counts = kernels.histogram(edges * (image > int(0.7 * threshold)))
+    counts = kernels.histogram(edges * (image > int(_INK_EDGE * threshold)))
     counts[0] = 0
     return counts
 
 
 def _solid_ink(image: ByteArray, threshold: int) -> int:
     """A little under the darkness in the middle of the pen's strokes."""
-    return int(0.8 * (threshold + quantile(kernels.histogram(image)[threshold:], 0.9)))
+    return int(0.8 * (threshold + quantile(kernels.histogram(image)[threshold:], _HIGHEST)))
 
 
 def _with_solid_ink(inside: BoolArray, solid: BoolArray) -> ByteArray:

@@ -19,6 +19,16 @@ _SMALLEST_CELL = 4  # Pixels.
 _PATCH = 8  # Cells. Wide enough to hold a stroke and the ground beside it.
 _MOSTLY = 0.65
 _COARSEST_GRAIN = 200  # Of 255. Beyond this, no ink could stand out.
+_BRIGHT = 0.95  # The quantile of the paper that is in full light.
+_DIMMEST = 4  # Times darker than that. On a black scanner bed, any noise would count as dark.
+_DIMMEST_ON_A_SHEET = 8  # A known sheet may lie in deep shadow.
+_LIFT = 0.9  # Of the noise's range. The brightest pixel nearby lies this far above the mean,
+_GRAIN = 1.2  # and the darkest speck this far below it.
+_STEADY = 0.6  # Of a patch's contrast. Its ground changes by less.
+_BRIGHTER = 1.5  # A sheet is so many times as bright as a desk,
+_BRIGHTER_BY = 50  # and by so many levels.
+_LEAST_SHEET = 0.1  # Of the patches, as is the next.
+_LEAST_INK = 0.003
 _SPARSE = np.s_[::4, ::4]  # Enough cells for a quantile.
 
 
@@ -51,14 +61,13 @@ def flatten(grey: ByteArray, light: Light, on_sheet: BoolArray | None = None) ->
     The paper's brightness and grain are measured on the cells that are `on_sheet`.
     """
     counted = np.ones_like(light.paper[_SPARSE], bool) if on_sheet is None else on_sheet[_SPARSE]
-    bright = max(quantile_of_bytes(light.paper[_SPARSE][counted], 0.95), 1)
-    # On a black scanner bed, any noise would count as dark. A known sheet may lie in deep shadow.
-    dimmest = bright // (4 if on_sheet is None else 8)
+    bright = max(quantile_of_bytes(light.paper[_SPARSE][counted], _BRIGHT), 1)
+    dimmest = bright // (_DIMMEST if on_sheet is None else _DIMMEST_ON_A_SHEET)
     lit = light.paper > dimmest
     noise = _noise(light, counted & lit[_SPARSE])
-    lift = int(0.9 * noise)  # The brightest pixel nearby lies this far above the mean.
+    lift = int(_LIFT * noise)
     paper = (np.maximum(light.paper, lift) - np.uint8(lift)) * lit
-    grain = max(FAINTEST_INK // 2, round(255 * 1.2 * noise / max(bright - lift, 1)))
+    grain = max(FAINTEST_INK // 2, round(255 * _GRAIN * noise / max(bright - lift, 1)))
     if grain > _COARSEST_GRAIN:
         raise NoWritingError("No writing found: the image is noise from edge to edge.")
     return Darkness(kernels.darkness(grey, paper, light.cell, invert=light.inverted), grain)
@@ -111,15 +120,16 @@ def _ink_is_light(lows: ByteArray, highs: ByteArray) -> bool:
     if np.mean(patches.means > np.average(patches.midpoints, weights=weights)) > _MOSTLY:
         return False  # The light "strokes" are the gaps between dark ones.
     ground = np.average(patches.means, weights=weights)
-    return not _is_sheet(patches.means > max(1.5 * ground, ground + 50), patches.votes)
+    bright = patches.means > max(_BRIGHTER * ground, ground + _BRIGHTER_BY)
+    return not _is_sheet(bright, patches.votes)
 
 
 def _is_sheet(bright: BoolArray, votes: FloatArray) -> bool:
     """Whether bright patches fill the middle or bear dark ink. A wall does neither."""
     rows, columns = bright.shape
     middle = bright[rows // 3 : rows - rows // 3, columns // 3 : columns - columns // 3]
-    has_dark_ink = np.count_nonzero(votes[bright] < -(FAINTEST_INK**3)) > 0.003 * votes.size
-    is_written = bright.mean() > 0.1 and has_dark_ink and votes[bright].sum() < 0
+    has_dark_ink = np.count_nonzero(votes[bright] < -(FAINTEST_INK**3)) > _LEAST_INK * votes.size
+    is_written = bright.mean() > _LEAST_SHEET and has_dark_ink and votes[bright].sum() < 0
     return bool(middle.mean() > _MOSTLY or is_written)
 
 
@@ -134,7 +144,7 @@ def _patches(lows: ByteArray, highs: ByteArray) -> _Patches:
 
     # Where the ground itself changes, as at the edge of the page, a patch has no say.
     tones = means.astype(np.uint8)
-    steady = kernels.dilate(tones, 1) - erode(tones, 1) < 0.6 * contrast
+    steady = kernels.dilate(tones, 1) - erode(tones, 1) < _STEADY * contrast
     return _Patches(means, (darkest + brightest) // 2, votes * steady)
 
 

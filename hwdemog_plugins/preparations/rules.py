@@ -28,6 +28,11 @@ _SLENDERNESS = 70  # Length over thickness. Drawn-out Arabic joins stay well und
 _LEAST_BARE = 0.4  # Of a rule's length. Strokes may cover the rest.
 _MOST_MISSING = 0.1  # Of its length.
 _WOBBLE = 0.45  # Pixels off a smooth curve. A line traced through words jumps from join to join.
+_MISSING = 0.3  # Of a rule's darkness. Where it is fainter, it is not there.
+_SCRAP_WOBBLE = 0.035  # Of a scrap's length, off a straight line.
+_SCRAP_SHAPE = 1.5  # Its width over its height, at least.
+_SCRAP_CROSSINGS = 3  # Of a row, at most.
+_OUTLIER = 2.5  # Median misses.
 
 
 def remove_rules(marks: Marks) -> None:
@@ -63,7 +68,7 @@ def _is_rule(line: Line, extent: int) -> bool:
     bare = line.bare
     if len(bare) < _LEAST_BARE * line.length:
         return False
-    missing = line.peaks < 0.3 * np.median(line.peaks[bare])
+    missing = line.peaks < _MISSING * np.median(line.peaks[bare])
     if missing.mean() > _MOST_MISSING:
         return False
     slenderness = line.length / np.median(line.widths[bare])
@@ -107,10 +112,11 @@ def _is_scrap(marks: Marks) -> BoolArray:
     Spares long, low words, which cross each row many times.
     """
     parts = marks.parts
-    scraps = parts.width >= np.maximum(_SHORTEST_SCRAP * marks.typical_height, 1.5 * parts.height)
-    scraps &= parts.runs < 3 * parts.height
+    scraps = parts.width >= _SHORTEST_SCRAP * marks.typical_height
+    scraps &= parts.width >= _SCRAP_SHAPE * parts.height
+    scraps &= parts.runs < _SCRAP_CROSSINGS * parts.height
     if scraps.sum() >= _FEWEST_SCRAPS:
-        scraps &= _spread_across(marks) < 0.035 * parts.width
+        scraps &= _spread_across(marks) < _SCRAP_WOBBLE * parts.width
     return scraps & (scraps.sum() >= _FEWEST_SCRAPS)
 
 
@@ -156,4 +162,4 @@ def _distance_from_straight(line: Line) -> float:
 def _without_outliers(values: FloatArray, known: IntArray) -> IntArray:
     """Leaves out the columns where a stroke grazes the rule."""
     misses = np.abs(values - smoothed(values, known))[known]
-    return known[misses <= 2.5 * np.median(misses)]
+    return known[misses <= _OUTLIER * np.median(misses)]

@@ -35,6 +35,12 @@ _LEAST_DESK = 0.05  # Of the image. Bold words at its edge are mottled too, but 
 _STROKE = 8  # Pixels from the middle of a stroke to beyond its edge.
 _FRINGE = 3  # Pixels.
 _RIM = 12  # Cells. Whatever is dark and wider has been taken for ground already.
+_LEAST_PAPER = 0.003  # Of the image. A smaller region is a gap between strokes.
+_LEAST_WRITING = 0.01  # Of a region's cells.
+_MORE_INK = 1.5  # Times as many cells of written paper are inked as are mottled.
+_LEAST_BARE = 0.4  # Of the main region's share of bare paper.
+_DEEPEST_SHADOW = 5  # Times darker than the main region.
+_MOSTLY = 0.6  # Of a border.
 
 
 class Sheet(NamedTuple):
@@ -148,12 +154,12 @@ def _written_regions(regions: IntArray, thumbnail: _Thumbnail) -> BoolArray:
     ink = np.bincount(labels[thumbnail.inked.ravel()], minlength=len(area))
     mottle = np.bincount(labels[thumbnail.mottled.ravel()], minlength=len(area))
 
-    is_paper = (mottle < _MOST_MOTTLED * area) & (area > 0.003 * labels.size)
+    is_paper = (mottle < _MOST_MOTTLED * area) & (area > _LEAST_PAPER * labels.size)
     is_paper[0] = False
     if not is_paper.any():
         return np.zeros(regions.shape, bool)
     # Counting a little of the area as ink lets a blank sheet win over a scratched desk.
-    strokes = (ink - mottle).clip(0) + 0.01 * area
+    strokes = (ink - mottle).clip(0) + _LEAST_WRITING * area
     scores = is_paper * strokes * brightness**2
     rim = np.concatenate([regions[0], regions[-1], regions[:, 0], regions[:, -1]])
     scores[np.unique(rim)] *= _AT_RIM
@@ -164,8 +170,9 @@ def _written_regions(regions: IntArray, thumbnail: _Thumbnail) -> BoolArray:
     # Writing leaves stretches of bare paper between its lines, and the grain of a desk does not.
     is_bare = ~grow(thumbnail.inked | thumbnail.mottled, 1)
     bare = np.bincount(labels[is_bare.ravel()], minlength=len(area)) / area
-    has_writing = (ink > 0.01 * area) & (ink > 1.5 * mottle) & (bare >= 0.4 * bare[main])
-    is_lit = brightness > brightness[main] / 5
+    has_writing = (ink > _LEAST_WRITING * area) & (ink > _MORE_INK * mottle)
+    has_writing &= bare >= _LEAST_BARE * bare[main]
+    is_lit = brightness > brightness[main] / _DEEPEST_SHADOW
     for other in np.flatnonzero(is_paper & has_writing & is_lit):
         region = regions == other
         is_brighter = brightness[other] >= brightness[main]  # As round a shaded box on a form.
@@ -202,4 +209,4 @@ def _beyond_a_step(hull: BoolArray, edge: BoolArray) -> BoolArray:
     count = pieces.max() + 1
     length = np.bincount(pieces[border], minlength=count)
     along_edge = np.bincount(pieces[border & edge], minlength=count)
-    return (along_edge > 0.6 * length)[pieces]
+    return (along_edge > _MOSTLY * length)[pieces]

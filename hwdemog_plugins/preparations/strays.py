@@ -23,6 +23,14 @@ _MINOR = 0.25  # Of all the ink. No main block of text has less.
 _WORD = 4  # Typical heights of upright stroke: two or three letters.
 _FAINT = 0.7  # Of the page's usual darkness.
 _SMALLEST_CELL = 8  # Pixels.
+_FILLED = 0.6  # Of its bounding box. A disc has 0.79.
+_CONVEX = 1.1  # Runs to a row, as is the next.
+_DOUBLING_BACK = 2.5
+_UPRIGHT_SLIVER = 6  # Its height over its width, as is the next.
+_COLUMN = 8
+_SHORTEST_COLUMN = 10  # Cells.
+_LETTER_HEIGHTS = (0.35, 4)  # Typical heights: from a small letter to lines that touch.
+_THICKEST_LETTER = 3  # Pen widths, in its mean run.
 
 
 class _Blocks(NamedTuple):
@@ -46,8 +54,8 @@ def _is_speck(marks: Marks) -> BoolArray:
 def _is_blot(marks: Marks) -> BoolArray:
     """Catches blots and punched holes. Spares a filled loop, which is smaller or has a tail."""
     parts = marks.parts
-    filled = parts.area > 0.6 * parts.width * parts.height
-    convex = parts.runs < 1.1 * parts.height
+    filled = parts.area > _FILLED * parts.width * parts.height
+    convex = parts.runs < _CONVEX * parts.height
     return filled & convex & (np.minimum(parts.width, parts.height) >= _BLOT * marks.pen_width)
 
 
@@ -55,7 +63,9 @@ def _is_sliver(marks: Marks) -> BoolArray:
     """Catches the edge of a page, or a fold. Spares long words, as writing doubles back."""
     parts = marks.parts
     long = np.maximum(parts.width, parts.height) >= _SLIVER * marks.typical_height
-    return long & ((parts.runs <= 2.5 * parts.height) | (parts.height > 6 * parts.width))
+    plain = parts.runs <= _DOUBLING_BACK * parts.height
+    upright = parts.height > _UPRIGHT_SLIVER * parts.width
+    return long & (plain | upright)
 
 
 def _is_ragged_edge(marks: Marks) -> BoolArray:
@@ -106,7 +116,7 @@ def _is_streaky(marks: Marks, blocks: _Blocks) -> BoolArray:
 
 def _is_column(blocks: _Blocks) -> BoolArray:
     """Catches a row of holes or a fold. Spares a list, which is several letters wide."""
-    return blocks.outlines.height > np.maximum(8 * blocks.outlines.width, 10)
+    return blocks.outlines.height > np.maximum(_COLUMN * blocks.outlines.width, _SHORTEST_COLUMN)
 
 
 def _is_emblem(marks: Marks, blocks: _Blocks) -> BoolArray:
@@ -142,10 +152,11 @@ def _has_letters(marks: Marks, blocks: _Blocks) -> BoolArray:
     heights = parts.height / marks.typical_height
     darkness = marks.tones.usual
     dark = darkness > _FAINT * (darkness @ parts.runs) / len(marks.runs)
-    thin = parts.area < 3 * marks.pen_width * parts.runs
+    thin = parts.area < _THICKEST_LETTER * marks.pen_width * parts.runs
     height, width = marks.image.shape
     whole = (parts.top > 0) & (parts.left > 0) & (parts.bottom < height) & (parts.right < width)
-    letters = (heights > 0.35) & (heights < 4) & dark & thin & whole
+    lowest, highest = _LETTER_HEIGHTS
+    letters = (heights > lowest) & (heights < highest) & dark & thin & whole
     return np.bincount(blocks.labels, letters, len(blocks.ink)) > 0
 
 

@@ -32,6 +32,9 @@ _MOST_BINS = 300  # In a rough search. With finer bins, a peak could fall betwee
 _TILE = 7  # Letters. Each tile of the page has one vote on whether it is on its side.
 _FEWEST_VOTES = 5
 _CLEAR_VOTE = 1.7  # The ratio of contrasts at which a tile votes.
+_MOST_IN_FAVOUR = 0.5  # Of the ink, as is the next.
+_FEW_AGAINST = 0.2
+_FULL_TILE = 0.75  # A quantile of the tiles' ink. Beyond it, a tile weighs no more.
 _FANS = np.radians(np.arange(-24, 25, 2))  # Between the first line and the last.
 _FIRST_FANS = np.radians([-9, 0, 9])  # Enough to dismiss most pages.
 _LEAST_FAN = np.radians(7)  # Hands fan their lines out too, but by less.
@@ -202,11 +205,11 @@ def _has_lines(ink: Ink, angle: float) -> bool:
 
     along, across = contrast(0), contrast(1)
     amounts = np.bincount(tiles)
-    weights = np.minimum(amounts, np.quantile(amounts, 0.75))
+    weights = np.minimum(amounts, np.quantile(amounts, _FULL_TILE))
     in_favour = along > _CLEAR_VOTE * across
     against = across > along
     return bool(
         np.count_nonzero(in_favour) >= _FEWEST_VOTES
-        and np.average(in_favour, weights=weights) > 0.5
-        and np.average(against, weights=weights) < 0.2
+        and np.average(in_favour, weights=weights) > _MOST_IN_FAVOUR
+        and np.average(against, weights=weights) < _FEW_AGAINST
     )

@@ -132,6 +132,11 @@ def test_the_starter_models_turn_a_real_page_and_say_so(real, turn):
         assert verdict.probabilities == pytest.approx(expected.probabilities, abs=0.03)
 
 
+def test_a_page_that_the_preparation_turns_the_wrong_way_is_still_answered(real):
+    verdicts = hwdemog.predict(real / "data/csafe/pages/w0528_s01_pLND_r01.png#turn=270")
+    assert [verdict.turned for verdict in verdicts] == [90] * 3
+
+
 def test_a_page_in_another_script_is_not_tried_on_its_side(real, monkeypatch):
     turns = []
     turned = judging._turned

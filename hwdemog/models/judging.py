@@ -111,6 +111,8 @@ def _may_help(turn: int, model: Trained, found: Evidence) -> bool:
         return False
     if found.vector is None or found.facts is None or found.scrap:
         return False
+    if found.facts.turned:  # It lay on its side, and the preparation could only guess which.
+        return True
     if turn == _HALF_TURN:
         return model.familiarity.wrong_way(found.vector) == UPSIDE_DOWN
     return not found.facts.lines_run_across

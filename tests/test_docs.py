@@ -96,7 +96,7 @@ def test_every_command_option_hook_plugin_and_name_is_documented():
     plugins = [plugin for kind in KINDS for plugin in registry.registry().of_kind(kind)]
     wanted = {
         "commands.md": [*main.commands, *(option.opts[0] for option in options)],
-        "python.md": [name for name in dir(hwdemog) if not name.startswith("_")],
+        "python.md": hwdemog.__all__,
         "plugins.md": KINDS,
         "methods.md": [p.name for p in plugins if p.kind in KINDS[:7] and p.package == "hwdemog"],
         "data.md": [p.name for p in plugins if p.kind in KINDS[7:] and p.package == "hwdemog"],

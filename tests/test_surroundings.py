@@ -190,7 +190,7 @@ def test_a_pool_on_windows_has_at_most_61_processes(folder, monkeypatch):
         sizes.append(processes)
         raise OSError
 
-    monkeypatch.setattr("concurrent.futures.process.ProcessPoolExecutor", refuse)
+    monkeypatch.setattr("hwdemog.extraction.processes.ProcessPoolExecutor", refuse)
     page = hwdemog.read_page(folder / "pages/01_a.png")
     extract = hwdemog.extract
     monkeypatch.setattr(sys, "platform", "win32")

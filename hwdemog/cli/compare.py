@@ -3,9 +3,8 @@ from typing import Any
 import click
 
 from hwdemog.cli import options
-lazy from hwdemog import api
+lazy from hwdemog import api, evaluation
 lazy from hwdemog.cli.output import finish, print_as, print_json
-lazy from hwdemog.evaluation import load_run
 lazy from hwdemog.reports.scores import comparison_table, target_unit
 
 
@@ -31,7 +30,7 @@ def compare(folders: tuple[str, ...], form: str, as_json: bool, **arguments: Any
     --out saves their scores in one table, and their ROC curves in one figure.
     """
     differences = api.compare(folders, **arguments)
-    summary = load_run(folders[0]).summary
+    summary = evaluation.load_run(folders[0]).summary
     if as_json:
         rows = [difference.record() for difference in differences]
         print_json({"synthetic": summary["data"]["synthetic"], "differences": rows})

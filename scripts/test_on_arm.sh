@@ -21,6 +21,10 @@ CC=aarch64-linux-gnu-gcc _PYTHON_HOST_PLATFORM=linux-aarch64 \
     --platform manylinux_2_28_aarch64 --platform manylinux_2_27_aarch64 \
     --platform manylinux_2_26_aarch64 --platform manylinux2014_aarch64 \
     "$arm"/wheel/*.whl hypothesis opencv-python-headless pytest "scikit-image>=0.27.0rc1"
+# setuptools names each build after the machine that compiled it.
+for build in "$arm"/packages/hwdemog/kernels/*.so; do
+    mv "$build" "${build%.abi3*}.abi3.so"
+done
 
 on_arm() {
     PYTHONPATH=$arm/packages:tests qemu-aarch64 -L /usr/aarch64-linux-gnu \

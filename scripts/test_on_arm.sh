@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Cross-compile for Arm, and test under qemu: scripts/test_on_arm.sh PYTHON
 # PYTHON has this machine's build of hwdemog. Needs micromamba, and Debian's qemu-user,
-# gcc-aarch64-linux-gnu and libc6-dev-arm64-cross.
+# gcc-aarch64-linux-gnu, libc6-dev-arm64-cross and libstdc++6-arm64-cross.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 python=$1
@@ -26,8 +26,9 @@ for build in "$arm"/packages/hwdemog/kernels/*.so; do
     mv "$build" "${build%.abi3*}.abi3.so"
 done
 
+# On qemu 7's default processor, which has SME, OpenBLAS gets even a matrix product wrong.
 on_arm() {
-    PYTHONPATH=$arm/packages:tests qemu-aarch64 -L /usr/aarch64-linux-gnu \
+    PYTHONPATH=$arm/packages:tests qemu-aarch64 -cpu neoverse-n1 -L /usr/aarch64-linux-gnu \
         "$arm/python/bin/python3.15" -P "$@"
 }
 

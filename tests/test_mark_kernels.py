@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from scipy import ndimage
 
 from hwdemog import kernels
-from hwdemog.kernels import marks
+from hwdemog.kernels import letters, lines
 
 pytestmark = pytest.mark.usefixtures("both_builds")
 
@@ -27,7 +27,7 @@ def test_a_bent_line_is_followed_under_strokes_and_over_gaps():
     image = line_along(rows)
     image[20:110, 300:330] = 255
     image[:, 600:612] = 0
-    (line,) = marks.find_lines(image, 20, 150, lambda line: True)
+    (line,) = lines.find_lines(image, 20, 150, lambda line: True)
     assert (line.first, line.length) == (0, 900)
     np.testing.assert_allclose(line.centres, rows, atol=0.5)
     assert not line.widths[300:330].any()
@@ -36,7 +36,7 @@ def test_a_bent_line_is_followed_under_strokes_and_over_gaps():
 def test_dots_are_followed_to_the_first_long_gap():
     image = line_along(np.full(600, 50.0)) * (np.arange(600) % 20 < 4)
     image[:, 310:500] = 0
-    line = marks.follow_line(image, 50, 101, 20, longest_gap=100)
+    line = lines.follow_line(image, 50, 101, 20, longest_gap=100)
     assert (line.first, line.length) == (0, 304)
 
 
@@ -44,15 +44,15 @@ def test_mending_keeps_a_stroke_and_nothing_else_of_the_rule():
     stroke = np.zeros((40, 60), np.uint8)
     stroke[:, 28:33] = 180
     printed = np.zeros_like(stroke)
-    marks.add_line(printed, 0, np.full(60, 20.0), np.full(60, 200.0), np.ones(11))
+    lines.add_line(printed, 0, np.full(60, 20.0), np.full(60, 200.0), np.ones(11))
     image = np.maximum(stroke, printed)
-    marks.mend(image, printed > 0, 20)
+    lines.mend(image, printed > 0, 20)
     np.testing.assert_array_equal(image > 90, stroke > 90)
 
 
 def test_boxes_chain_along_a_line_and_not_across_a_gap_or_to_the_next_line():
     boxes = np.array([(0, 0, 10, 8), (30, 0, 40, 8), (2, 12, 11, 20), (1, 60, 11, 68)])
-    first, below, second, far = marks.chain_boxes(boxes, 1.3)
+    first, below, second, far = letters.chain_boxes(boxes, 1.3)
     assert first == second
     assert len({first, below, far}) == 3
 
@@ -61,7 +61,7 @@ def test_aligned_pairs_match_a_plain_count():
     rng = np.random.default_rng(0)
     points = np.column_stack([rng.uniform(0, 9, 20), 10.0 * np.arange(20)])
     one = np.ones(1)
-    counts, pairs = marks.aligned_pairs(points, np.zeros(20, int), one, 95 * one, 0.1, 21)
+    counts, pairs = letters.aligned_pairs(points, np.zeros(20, int), one, 95 * one, 0.1, 21)
     steps = np.array([b - a for a, b in combinations(points, 2) if b[1] - a[1] <= 95])
     misses = np.abs(steps[:, :1] - steps[:, 1:] * np.linspace(-0.1, 0.1, 21))
     assert pairs == [len(steps)]
@@ -75,7 +75,7 @@ def test_a_patch_holds_all_the_ink_of_its_own_runs_and_no_other():
     runs = kernels.find_runs(kernels.pack(image))
     labels = kernels.connect_runs(runs).labels
     centre = np.array([(12.3, 18.6)])
-    (patch,) = marks.patches(image, runs, labels, labels[:1], centre, np.array([3]), 8)
+    (patch,) = letters.patches(image, runs, labels, labels[:1], centre, np.array([3]), 8)
     assert patch.sum() == pytest.approx(4 * 7 * 100)
     middle = 3 * (np.array(ndimage.center_of_mass(patch)) - 3.5) + centre[0]
     assert middle == pytest.approx((11.5, 18), abs=1e-4)
@@ -85,7 +85,7 @@ def test_a_patch_holds_all_the_ink_of_its_own_runs_and_no_other():
 def test_tips_are_the_runs_that_touch_nothing_in_the_next_row(ink, step):
     image = ink * np.uint8(200)
     runs = kernels.find_runs(kernels.pack(image))
-    found, points = marks.find_tips(image, runs, kernels.run_peaks(image, runs), 50, step)
+    found, points = letters.find_tips(image, runs, kernels.run_peaks(image, runs), 50, step)
     padded = np.pad(ink, 1)
     free = [not padded[row + 1 + step, start : stop + 2].any() for row, start, stop in runs]
     np.testing.assert_array_equal(found, np.flatnonzero(free))
@@ -126,12 +126,12 @@ def test_band_contrast_is_the_energy_of_a_step_filter(band, spare):
 def test_no_image_takes_a_kernel_out_of_bounds(ink):
     image = ink * np.random.default_rng(0).integers(100, 256, ink.shape, np.uint8)
     for view in (image, image.T):
-        for line in marks.find_lines(view, 20, 4, lambda line: True)[:3]:
-            marks.add_line(view.copy(), line.first, line.centres, line.peaks, np.ones(17))
-        marks.follow_line(view, 0, view.shape[1] - 1, 20, 50)
+        for line in lines.find_lines(view, 20, 4, lambda line: True)[:3]:
+            lines.add_line(view.copy(), line.first, line.centres, line.peaks, np.ones(17))
+        lines.follow_line(view, 0, view.shape[1] - 1, 20, 50)
     runs = kernels.find_runs(kernels.pack(image))
     corners = np.array([(0, 0), image.shape, (-50, -50)])
     if ink.any():
         labels = np.zeros(len(runs), np.int32)
-        marks.patches(image, runs, labels, np.zeros(3, int), corners, np.array([2.5, 1, 7]), 10)
-    marks.mend(image, np.roll(ink, 1), 20)
+        letters.patches(image, runs, labels, np.zeros(3, int), corners, np.array([2.5, 1, 7]), 10)
+    lines.mend(image, np.roll(ink, 1), 20)

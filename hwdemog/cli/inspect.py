@@ -1,4 +1,4 @@
-lazy from pathlib import Path
+from pathlib import Path
 
 import click
 

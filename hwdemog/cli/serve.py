@@ -1,4 +1,4 @@
-lazy import threading
+import threading
 lazy import webbrowser
 
 import click

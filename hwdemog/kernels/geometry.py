@@ -6,7 +6,7 @@ from hwdemog.arrays import ByteArray, FloatArray, IntArray
 from hwdemog.errors import HwdemogError
 from hwdemog.kernels import isa
 from hwdemog.kernels.grey import pool_extremes
-from hwdemog.kernels.layout import as_image, grid_shape
+from hwdemog.kernels.layout import as_floats, as_image, grid_shape
 
 _TILE = 4  # As in geometry.pxi.
 
@@ -39,10 +39,10 @@ def project(points: FloatArray, views: FloatArray, bins: int) -> IntArray:
     """
     if points.shape[1:] != (2,) or views.shape[1:] != (3,) or not 0 < bins < 2**24:
         raise HwdemogError("Projecting needs points of 2 numbers, views of 3, and some bins.")
-    rows, columns = np.ascontiguousarray(points.T, np.float32)
+    rows, columns = as_floats(points.T)
     places = np.empty(len(points), np.int32)
     profiles = np.zeros((len(views), bins), np.int32)
-    isa.native.project(rows, columns, np.ascontiguousarray(views, np.float32), places, profiles)
+    isa.native.project(rows, columns, as_floats(views), places, profiles)
     return profiles
 
 

@@ -21,6 +21,10 @@ def as_bytes(ink: BoolArray) -> ByteArray:
     return pixels if pixels.max() <= 1 else np.minimum(pixels, 1)
 
 
+def as_floats(values: FloatArray) -> FloatArray:
+    return np.ascontiguousarray(values, np.float32)
+
+
 def aligned_buffer(rows: int, columns: int) -> FloatArray:
     """Unset float32 values that start on a cache line, where wide loads are twice as fast."""
     spare = np.empty(rows * columns + 16, np.float32)

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-lazy from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw
 
 from hwdemog.arrays import ByteArray, FloatArray
 from hwdemog.errors import HwdemogError, PageError

@@ -10,7 +10,7 @@ import numpy as np
 
 from hwdemog import kernels
 from hwdemog.arrays import BoolArray, ByteArray, FloatArray, IntArray
-from hwdemog.kernels.marks import Line, follow_line
+from hwdemog.kernels.lines import Line, follow_line
 from hwdemog_plugins.preparations.marks import Marks
 from hwdemog_plugins.preparations.ruling import (
     Rule,

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hwdemog.arrays import BoolArray, FloatArray, IntArray
-from hwdemog.kernels.marks import aligned_pairs, chain_boxes, find_tips, patches
+from hwdemog.kernels.letters import aligned_pairs, chain_boxes, find_tips, patches
 from hwdemog_plugins.preparations.marks import Marks
 from hwdemog_plugins.preparations.quantiles import weighted_quantile
 

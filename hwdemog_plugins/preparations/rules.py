@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from hwdemog.arrays import BoolArray, ByteArray, FloatArray, IntArray
-from hwdemog.kernels.marks import Line, find_lines, follow_line
+from hwdemog.kernels.lines import Line, find_lines, follow_line
 from hwdemog_plugins.preparations.marks import Marks
 from hwdemog_plugins.preparations.ruling import (
     Rule,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hwdemog.arrays import BoolArray, ByteArray, FloatArray, IntArray
-from hwdemog.kernels.marks import PROFILE_STEPS, add_line, mend
+from hwdemog.kernels.lines import PROFILE_STEPS, add_line, mend
 from hwdemog_plugins.preparations.marks import Marks
 
 _CORNER = 3  # Pixels, by which two lines may seem to miss each other where they meet.
